@@ -1,0 +1,112 @@
+import { checkFunction, checkInteger, show } from '../numerics/checks.js';
+import { type Evaluation, type Evaluator, type Learner, LostEvaluationError, type Progress } from './learner.js';
+
+/** How a learner is run. `infer` and `integrate` take these beside their own options. */
+export interface RunOptions<Point, Value> {
+  /** How many calls may be under way at once. Default 1. */
+  concurrency?: number;
+  /** Aborting ends the run, which then resolves with the evaluations made so far. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Called, and awaited, with each finished call before the learner hears of it: the place to store it. */
+  onEvaluation?: (evaluation: Evaluation<Point, Value>) => void | PromiseLike<void>;
+}
+
+export const RUN_OPTIONS = ['concurrency', 'signal', 'onProgress', 'onEvaluation'] as const;
+
+/** Waits before each new attempt at a lost call, in milliseconds: about two minutes in all. */
+const RETRY_DELAYS = [0, 250, 1000, 4000, 15_000, 30_000, 60_000];
+/** Longest stretch of work, in milliseconds, before the event loop gets a turn to paint or to deliver an abort. */
+const TIME_SLICE = 25;
+
+const sleep = (milliseconds: number, signal?: AbortSignal): Promise<void> =>
+  new Promise((resolve) => {
+    const wake = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, milliseconds);
+    signal?.addEventListener('abort', wake);
+  });
+
+/** One call, repeated while it is lost. The function gets a copy of the point, so it may keep or change it. */
+async function call<Point, Value>(
+  evaluate: Evaluator<Point, Value>,
+  point: Point,
+  signal: AbortSignal,
+): Promise<Evaluation<Point, Value>> {
+  for (let attempt = 0; ; attempt++) {
+    const copy = (Array.isArray(point) ? [...point] : { ...point }) as Point;
+    const start = performance.now();
+    const seconds = (): number => (performance.now() - start) / 1000;
+    try {
+      return { point, value: await evaluate(copy, { signal }), seconds: seconds() };
+    } catch (error) {
+      const finished = { point, error, seconds: seconds() };
+      if (!(error instanceof LostEvaluationError) || attempt === RETRY_DELAYS.length) return finished;
+      if (!signal.aborted) await sleep(RETRY_DELAYS[attempt], signal);
+      if (signal.aborted) return finished;
+    }
+  }
+}
+
+/** Runs a learner against its function until it asks for nothing more. A free slot gets a new point at once. */
+export async function drive<Point, Value, Result>(
+  learner: Learner<Point, Value, Result>,
+  evaluate: Evaluator<Point, Value>,
+  { concurrency = 1, signal, onProgress, onEvaluation }: RunOptions<Point, Value> = {},
+): Promise<Result> {
+  checkInteger('concurrency', concurrency, 1);
+  if (onProgress !== undefined) checkFunction('onProgress', onProgress);
+  if (onEvaluation !== undefined) checkFunction('onEvaluation', onEvaluation);
+  if (signal !== undefined && typeof signal?.addEventListener !== 'function') {
+    throw new TypeError(`signal must be an AbortSignal, such as controller.signal, not ${show(signal)}`);
+  }
+
+  const running = new Set<AbortController>();
+  const finished: Evaluation<Point, Value>[] = [];
+  let wake = (): void => {};
+  const onAbort = (): void => wake();
+  signal?.addEventListener('abort', onAbort);
+
+  const launch = async (point: Point): Promise<void> => {
+    const controller = new AbortController();
+    running.add(controller);
+    const evaluation = await call(evaluate, point, controller.signal);
+    running.delete(controller);
+    // What a call throws once the run is aborted is about the abort, not about the function.
+    if (!(signal?.aborted && 'error' in evaluation)) finished.push(evaluation);
+    wake();
+  };
+
+  try {
+    let sliceStart = performance.now();
+    let interruption: string | undefined;
+    for (;;) {
+      for (let next = finished.shift(); next; next = finished.shift()) {
+        if ('error' in next && next.error instanceof LostEvaluationError) {
+          interruption = `a call was lost ${RETRY_DELAYS.length + 1} times in a row: ${next.error.message}`;
+          continue;
+        }
+        await onEvaluation?.(next);
+        if ('value' in next) learner.tell(next.point, next.value);
+        else learner.fail(next.point, next.error);
+        onProgress?.(learner.progress());
+      }
+      if (signal?.aborted) return learner.result('aborted');
+      if (interruption === undefined && running.size < concurrency) {
+        for (const point of learner.ask(concurrency - running.size)) void launch(point);
+      }
+      if (running.size === 0) return learner.result(interruption);
+      if (performance.now() - sliceStart > TIME_SLICE) {
+        await sleep(0);
+        sliceStart = performance.now();
+      }
+      if (finished.length === 0 && !signal?.aborted) await new Promise<void>((resolve) => (wake = resolve));
+    }
+  } finally {
+    signal?.removeEventListener('abort', onAbort);
+    for (const controller of running) controller.abort();
+  }
+}

@@ -1,0 +1,83 @@
+/** A dense matrix in row-major order. A set of points is a matrix with one point in each row. */
+export interface Matrix {
+  readonly rows: number;
+  readonly columns: number;
+  readonly data: Float64Array;
+}
+
+/** A matrix over `data`, or of zeros. */
+export function matrix(rows: number, columns: number, data: Float64Array = new Float64Array(rows * columns)): Matrix {
+  return { rows, columns, data };
+}
+
+/** Copies rows of equal length into a matrix. */
+export function fromRows(rows: readonly ArrayLike<number>[], columns: number = rows[0].length): Matrix {
+  const result = matrix(rows.length, columns);
+  for (let i = 0; i < rows.length; i++) result.data.set(rows[i], i * columns);
+  return result;
+}
+
+/** Row i, as a view. */
+export function row({ columns, data }: Matrix, i: number): Float64Array {
+  return data.subarray(i * columns, (i + 1) * columns);
+}
+
+export function toRows(a: Matrix): number[][] {
+  return Array.from({ length: a.rows }, (_, i) => Array.from(row(a, i)));
+}
+
+/** The rows at `indices`, in that order. */
+export function selectRows({ columns, data }: Matrix, indices: ArrayLike<number>): Matrix {
+  const selected = new Float64Array(indices.length * columns);
+  for (let i = 0; i < indices.length; i++) {
+    const from = indices[i] * columns;
+    for (let k = 0; k < columns; k++) selected[i * columns + k] = data[from + k];
+  }
+  return matrix(indices.length, columns, selected);
+}
+
+/** The rows of `top`, then those of `bottom`. */
+export function stack(top: Matrix, bottom: Matrix): Matrix {
+  return matrix(top.rows + bottom.rows, top.columns, concatenate(top.data, bottom.data));
+}
+
+export function transpose({ rows, columns, data }: Matrix): Matrix {
+  const result = new Float64Array(data.length);
+  for (let i = 0; i < rows; i++) for (let k = 0; k < columns; k++) result[k * rows + i] = data[i * columns + k];
+  return matrix(columns, rows, result);
+}
+
+export function concatenate(head: ArrayLike<number>, tail: ArrayLike<number>): Float64Array {
+  const joined = new Float64Array(head.length + tail.length);
+  joined.set(head);
+  joined.set(tail, head.length);
+  return joined;
+}
+
+/** The vector of `entry(i)` for i below `length`; several times faster than `Float64Array.from`. */
+export function vector(length: number, entry: (i: number) => number): Float64Array {
+  const values = new Float64Array(length);
+  for (let i = 0; i < length; i++) values[i] = entry(i);
+  return values;
+}
+
+export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
+  return total;
+}
+
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+/** The index of the first largest value. */
+export function argmax(values: ArrayLike<number>): number {
+  let best = 0;
+  for (let i = 1; i < values.length; i++) if (values[i] > values[best]) best = i;
+  return best;
+}
+
+export const clamp = (value: number, lower: number, upper: number): number => Math.min(upper, Math.max(lower, value));

@@ -84,6 +84,9 @@ export async function drive<Point, Value, Result>(
     let sliceStart = performance.now();
     let interruption: string | undefined;
     for (;;) {
+      const aborted = signal?.aborted;
+      // A call that has returned may still be on its way here through promises, so those get a turn first.
+      if (aborted) await sleep(0);
       for (let next = finished.shift(); next; next = finished.shift()) {
         if ('error' in next && next.error instanceof LostEvaluationError) {
           interruption = `a call was lost ${RETRY_DELAYS.length + 1} times in a row: ${next.error.message}`;
@@ -94,7 +97,8 @@ export async function drive<Point, Value, Result>(
         else learner.fail(next.point, next.error);
         onProgress?.(learner.progress());
       }
-      if (signal?.aborted) return learner.result('aborted');
+      if (aborted) return learner.result('aborted');
+      if (signal?.aborted) continue;
       if (interruption === undefined && running.size < concurrency) {
         for (const point of learner.ask(concurrency - running.size)) void launch(point);
       }

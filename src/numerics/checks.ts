@@ -13,6 +13,8 @@ export function show(value: unknown): string {
 function render(value: unknown, depth: number): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'function') return 'a function';
+  if (typeof value === 'bigint') return `${value}n`;
+  if (value instanceof Promise) return 'a promise';
   if (typeof value !== 'object' || value === null) return String(value);
   if (depth === 0) return '…';
   if (isList(value)) {
@@ -24,7 +26,7 @@ function render(value: unknown, depth: number): string {
 }
 
 export const isList = (value: unknown): value is ArrayLike<unknown> =>
-  Array.isArray(value) || ArrayBuffer.isView(value);
+  Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !isList(value);

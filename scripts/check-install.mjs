@@ -1,0 +1,87 @@
+// Installs the package outside the checkout, from `npm pack` and from the last commit by git URL, and uses each copy
+// as a user would: by import, by require and from TypeScript.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+// A normalised Gaussian likelihood well inside a box of area 100, so the evidence is 1/100.
+const TRUTH = { mass: { mean: 1, sd: 0.5 }, rate: { mean: -2, sd: 0.25 } };
+const LOG_EVIDENCE = -Math.log(100);
+const JOB = `
+infer({
+  parameters: { mass: [-5, 5], rate: priors.uniform(-5, 5) },
+  logLikelihood: ({ mass, rate }) => -2 * (mass - 1) ** 2 - 8 * (rate + 2) ** 2 - Math.log(Math.PI / 4),
+  seed: 1,
+}).then((posterior) => {
+  const { converged, logEvidence } = posterior;
+  const { logDeterminant } = cholesky(Float64Array.of(4, 2, 2, 3), 2);
+  console.log(JSON.stringify({ converged, logEvidence, summary: posterior.summary(), logDeterminant }));
+});`;
+
+const PROGRAMS = {
+  'import.mjs': `import { infer, priors } from 'frugal-bayes'; import { cholesky } from 'frugal-bayes/linalg';`,
+  'require.cjs': `const { infer, priors } = require('frugal-bayes'), { cholesky } = require('frugal-bayes/linalg');`,
+};
+
+const TYPED_PROGRAM = `
+import { infer, priors } from 'frugal-bayes';
+const posterior = await infer({
+  parameters: { mass: [0, 5], rate: priors.logUniform(1e-3, 1) },
+  start: { mass: [1, 2] },
+  logLikelihood: (point) => {
+    // @ts-expect-error: not a parameter
+    point.weight;
+    return -point.mass * point.rate;
+  },
+});
+export const numbers: number[] = [posterior.draws(1)[0].mass, posterior.summary().rate.sd, posterior.logEvidence.value];
+// @ts-expect-error: not a parameter
+posterior.draws(1)[0].weight;
+// @ts-expect-error: not a parameter
+posterior.summary().weight;
+// @ts-expect-error: not a parameter
+await infer({ parameters: { mass: [0, 5] }, start: { weight: 1 }, logLikelihood: () => 0 });`;
+
+function run(cwd, command, ...args) {
+  return execFileSync(command, args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+}
+
+function assertNear(name, got, want, tolerance) {
+  assert.ok(Math.abs(got - want) < tolerance, `${name} is ${got}, not within ${tolerance} of ${want}`);
+}
+
+function checkAnswer({ converged, logEvidence, summary, logDeterminant }) {
+  assert.equal(converged, true, 'infer did not converge');
+  assertNear('the log evidence', logEvidence.value, LOG_EVIDENCE, 0.1);
+  for (const [name, { mean, sd }] of Object.entries(TRUTH)) {
+    assertNear(`the mean of ${name}`, summary[name].mean, mean, 0.1 * sd);
+    assertNear(`the sd of ${name}`, summary[name].sd, sd, 0.1 * sd);
+  }
+  assertNear('the log determinant', logDeterminant, Math.log(8), 1e-12);
+}
+
+function checkInstall(project, source) {
+  mkdirSync(project);
+  writeFileSync(join(project, 'package.json'), '{ "private": true }');
+  run(project, 'npm', 'install', '--no-audit', '--no-fund', source);
+  for (const [file, imports] of Object.entries(PROGRAMS)) {
+    writeFileSync(join(project, file), imports + JOB);
+    checkAnswer(JSON.parse(run(project, process.execPath, file)));
+  }
+  writeFileSync(join(project, 'typed.mts'), TYPED_PROGRAM);
+  const options = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2022'];
+  run(project, process.execPath, resolve('node_modules/typescript/bin/tsc'), ...options, 'typed.mts');
+  console.log(`ok ${source}: import, require, types`);
+}
+
+const scratch = mkdtempSync(join(tmpdir(), 'frugal-bayes-install-'));
+try {
+  run('.', 'npm', 'pack', '--loglevel=error', '--pack-destination', scratch);
+  checkInstall(join(scratch, 'packed'), join(scratch, readdirSync(scratch)[0]));
+  checkInstall(join(scratch, 'cloned'), `git+${pathToFileURL(resolve('.'))}`);
+} finally {
+  rmSync(scratch, { recursive: true });
+}

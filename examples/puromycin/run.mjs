@@ -1,0 +1,4 @@
+import { infer } from 'frugal-bayes';
+import model from './model.mjs';
+
+console.log(await infer(model));

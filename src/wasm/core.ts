@@ -1,0 +1,104 @@
+import { instantiateSync } from '@assemblyscript/loader';
+import { base64 } from './binary.js';
+
+/** A byte offset into linear memory. */
+export type Address = number;
+
+/** The exports of assembly/index.ts, where each is documented. */
+export interface Core {
+  readonly memory: WebAssembly.Memory;
+  heapBase(): Address;
+  packLower(triangle: Address, source: Address, n: number): void;
+  packRows(panels: Address, source: Address, rows: number, columns: number): void;
+  unpackRows(target: Address, panels: Address, rows: number, columns: number, width: number): void;
+  cholesky(triangle: Address, firstPanel: number, n: number): number;
+  updateFactor(triangle: Address, n: number, v: Address, sign: number, rotations: Address): number;
+  solveLower(triangle: Address, n: number, x: Address): void;
+  solveUpper(triangle: Address, n: number, x: Address): void;
+  solveLowerPanels(triangle: Address, n: number, rectangle: Address, rows: number): void;
+  solveUpperPanels(triangle: Address, n: number, rectangle: Address, rows: number): void;
+  inverse(negated: Address, triangle: Address, n: number, upper: Address): void;
+  subtractProducts(c: Address, a: Address, b: Address, rows: number, columns: number, inner: number): void;
+  sumSquares(out: Address, rectangle: Address, rows: number, columns: number): void;
+  gramKernel(
+    triangle: Address,
+    program: Address,
+    x: Address,
+    n: number,
+    d: number,
+    noise: Address,
+    firstPanel: number,
+    free: Address,
+  ): void;
+  crossKernel(
+    rectangle: Address,
+    program: Address,
+    a: Address,
+    m: number,
+    b: Address,
+    n: number,
+    d: number,
+    free: Address,
+  ): void;
+  diagonalKernel(out: Address, program: Address, a: Address, m: number, d: number, free: Address): void;
+  weightedKernelSum(
+    out: Address,
+    program: Address,
+    a: Address,
+    m: number,
+    b: Address,
+    n: number,
+    d: number,
+    weights: Address,
+    free: Address,
+  ): void;
+  kernelGradient(
+    gradient: Address,
+    diagonal: Address,
+    inputs: Address,
+    program: Address,
+    x: Address,
+    n: number,
+    d: number,
+    weights: Address,
+    u: Address,
+    negatedU: Address,
+    rank: number,
+    free: Address,
+  ): void;
+}
+
+let loaded: Core | undefined;
+
+function instantiate(module: WebAssembly.Module): Core {
+  return instantiateSync(module, {}).instance.exports as unknown as Core;
+}
+
+function compile(): WebAssembly.Module {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = text.charCodeAt(i);
+  try {
+    return new WebAssembly.Module(bytes);
+  } catch (cause) {
+    throw new Error(
+      "this host would not compile WebAssembly with SIMD. On a web page, add 'wasm-unsafe-eval' to the script-src of " +
+        "its Content Security Policy; elsewhere, pass a precompiled 'frugal-bayes/core.wasm' to useWasmModule first",
+      { cause },
+    );
+  }
+}
+
+/** The WebAssembly core, compiled on first use. */
+export function core(): Core {
+  loaded ??= instantiate(compile());
+  return loaded;
+}
+
+/** For hosts that forbid compiling from bytes: supplies `frugal-bayes/core.wasm`, already compiled, before first use. */
+export function useWasmModule(module: WebAssembly.Module): void {
+  if (!(module instanceof WebAssembly.Module)) {
+    throw new TypeError("useWasmModule needs a WebAssembly.Module, compiled from 'frugal-bayes/core.wasm'");
+  }
+  loaded ??= instantiate(module);
+}

@@ -1,0 +1,14 @@
+import type { Family } from './family.js';
+import * as standard from './standard.js';
+
+/** Every kind of kernel but the sum and the product, by its `type`. */
+export const FAMILIES: Readonly<Record<string, Family>> = {
+  squaredExponential: standard.squaredExponential,
+  matern12: standard.matern12,
+  matern32: standard.matern32,
+  matern52: standard.matern52,
+  rationalQuadratic: standard.rationalQuadratic,
+  periodic: standard.periodic,
+  polynomial: standard.polynomial,
+  constant: standard.constant,
+};

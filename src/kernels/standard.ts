@@ -1,0 +1,64 @@
+// The usual families of regression. Their formulas are in assembly/kernels/leaves.ts.
+import { checkInteger } from '../numerics/checks.js';
+import type { Family, Hyperparameter, PerCoordinate } from './family.js';
+import { type Leaf, leafProgram } from './program.js';
+
+export interface KernelOptions {
+  /** The prior variance, in the squared units of y. */
+  readonly variance?: Hyperparameter;
+  readonly lengthscale?: PerCoordinate;
+  /** Fit one lengthscale for all coordinates, instead of one for each. */
+  readonly isotropic?: boolean;
+  /** The coordinates of a point that the kernel reads, from 0. By default, all. */
+  readonly coordinates?: readonly number[];
+}
+
+type Values<Extra extends string = never> = Record<'variance' | Extra, number> & { lengthscale: number[] };
+
+/** Past this, powers of an inner product swamp double precision. */
+const MAX_DEGREE = 16;
+
+export const VARIANCE = { role: 'variance' } as const;
+export const LENGTHSCALE = { role: 'length', list: 'coordinates' } as const;
+
+const leaf = (kind: Leaf['kind'], values: Values, columns: readonly number[], shape?: number, offset?: number) =>
+  leafProgram({ kind, variance: values.variance, lengthscales: values.lengthscale, columns, shape, offset });
+
+const radial = (kind: Leaf['kind'], shape?: number): Family<Values> => ({
+  hyperparameters: { variance: VARIANCE, lengthscale: LENGTHSCALE },
+  build: (values, columns) => leaf(kind, values, columns, shape),
+});
+
+export const squaredExponential = /* @__PURE__ */ radial('squaredExponential');
+export const matern12 = /* @__PURE__ */ radial('matern', 0.5);
+export const matern32 = /* @__PURE__ */ radial('matern', 1.5);
+export const matern52 = /* @__PURE__ */ radial('matern', 2.5);
+
+export const rationalQuadratic: Family<Values<'alpha'>> = {
+  hyperparameters: { variance: VARIANCE, lengthscale: LENGTHSCALE, alpha: { role: 'shape' } },
+  build: (values, columns) => leaf('rationalQuadratic', values, columns, values.alpha),
+};
+
+export const periodic: Family<Values<'period'>> = {
+  hyperparameters: {
+    variance: VARIANCE,
+    lengthscale: { role: 'shape', list: 'coordinates' },
+    period: { role: 'period' },
+  },
+  build: (values, columns) => leaf('periodic', values, columns, values.period),
+};
+
+export const polynomial: Family<Values<'degree' | 'offset'>> = {
+  hyperparameters: {
+    variance: VARIANCE,
+    lengthscale: { role: 'magnitude', list: 'coordinates' },
+    offset: { role: 'weight', default: 1 },
+  },
+  settings: { degree: (name, value = 2) => checkInteger(name, value, 1, MAX_DEGREE) },
+  build: (values, columns) => leaf('polynomial', values, columns, values.degree, values.offset),
+};
+
+export const constant: Family<{ variance: number }> = {
+  hyperparameters: { variance: VARIANCE },
+  build: ({ variance }) => leafProgram({ kind: 'constant', variance }),
+};

@@ -1,0 +1,66 @@
+// Priors and bounds for hyperparameters. Each is set by the spread of the data, so a fit is the same in any units.
+import type { Free } from '../kernels/compile.js';
+import type { Role } from '../kernels/family.js';
+import { type Matrix, sum, vector } from '../numerics/matrix.js';
+
+/** A normal prior, and bounds, on the logarithm of a hyperparameter. */
+export interface Hyperprior {
+  readonly centre: number;
+  readonly sd: number;
+  readonly lower: number;
+  readonly upper: number;
+}
+
+/** For each role: the prior's median and the bounds, as multiples of the role's unit, and the sd of the logarithm. */
+const RULES: Record<Role | 'noise', readonly [median: number, least: number, most: number, sd: number]> = {
+  variance: [1, 1e-10, 1e8, 3],
+  noise: [1e-2, 1e-12, 1e2, 4],
+  length: [1, 1e-5, 1e5, 1.5],
+  magnitude: [1, 1e-5, 1e5, 2],
+  period: [1, 1e-5, 1e3, 3],
+  shape: [1, 1e-3, 1e4, 1.5],
+  weight: [1, 1e-8, 1e8, 2],
+};
+
+/** The prior of a hyperparameter whose natural size is `unit`. The bounds take in any starting value. */
+export function hyperprior(role: Role | 'noise', unit: number, start: number = unit): Hyperprior {
+  const [median, least, most, sd] = RULES[role];
+  return {
+    centre: Math.log(unit * median),
+    sd,
+    lower: Math.log(Math.min(unit * least, start)),
+    upper: Math.log(Math.max(unit * most, start)),
+  };
+}
+
+export const column = ({ rows, columns, data }: Matrix, k: number): Float64Array =>
+  vector(rows, (i) => data[i * columns + k]);
+
+/** Exact when the values are all equal. */
+export const average = (values: Float64Array): number =>
+  values[0] + sum(values.map((value) => value - values[0])) / values.length;
+
+/** The root mean square distance from `centre`. If there is none, the size of the centre, or else 1. */
+export function spread(values: Float64Array, centre: number = average(values)): number {
+  const furthest = values.reduce((most, value) => Math.max(most, Math.abs(value - centre)), 0);
+  if (furthest === 0) return Math.abs(centre) || 1;
+  return furthest * Math.sqrt(sum(values.map((value) => ((value - centre) / furthest) ** 2)) / values.length);
+}
+
+/**
+ * The priors of a kernel's free hyperparameters, for points `x` and values of the given variance. Distances grow as
+ * √d, so lengths are centred there too: two typical points are then about as correlated in any dimension.
+ */
+export function kernelHyperpriors(free: readonly Free[], x: Matrix, variance: number): Hyperprior[] {
+  const columns = Array.from({ length: x.columns }, (_, k) => column(x, k));
+  const spreads = columns.map((values) => spread(values));
+  const magnitudes = columns.map((values) => spread(values, 0));
+  return free.map(({ role, coordinates, multiplier, start }) => {
+    const typical = (sizes: number[]): number => Math.hypot(...coordinates.map((k) => sizes[k]));
+    const perCoordinate = Math.sqrt(x.columns / coordinates.length);
+    if (role === 'variance') return hyperprior(role, variance / multiplier, start);
+    if (role === 'length') return hyperprior(role, typical(spreads) * perCoordinate, start);
+    if (role === 'magnitude') return hyperprior(role, typical(magnitudes) * perCoordinate, start);
+    return hyperprior(role, role === 'period' ? typical(spreads) : 1, start);
+  });
+}

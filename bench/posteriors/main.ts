@@ -1,6 +1,8 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import type { PeerRun } from './compare.js';
+import { heldOut, tuning } from './families/index.js';
+import { large } from './large.js';
 import { NEED_DATA, posteriordb } from './posteriordb.js';
 import type { ProblemSet } from './problem.js';
 import { type Run, runOnce } from './run.js';
@@ -46,6 +48,9 @@ function wholeNumber(flag: 'seeds' | 'first-seed', least: number): number {
 function select(): { chosen: [string, ProblemSet[string]][]; skipped: string[] } {
   const sets: Record<string, ProblemSet> = {
     standard: { ...standard, ...(flags.suite && posteriordb(flags.suite)) },
+    tuning,
+    'held-out': heldOut,
+    large,
   };
   const asked = flags.set ?? (flags.only ? 'all' : 'standard');
   const setNames = asked === 'all' ? Object.keys(sets) : asked.split(',');

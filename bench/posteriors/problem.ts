@@ -41,3 +41,13 @@ export function toOptions(problem: Problem) {
     logLikelihood: (point: Record<string, number>) => problem.logLikelihood(coordinates(problem, point)),
   };
 }
+
+export const logVolume = (box: Box): number => box.reduce((sum, [lower, upper]) => sum + Math.log(upper - lower), 0);
+
+/** The log likelihood inside the bounds; -Infinity outside them and in place of NaN. */
+export const restricted =
+  ({ bounds, logLikelihood }: Problem): LogDensity =>
+  (x) => {
+    const value = bounds.every(([lower, upper], i) => x[i] >= lower && x[i] <= upper) ? logLikelihood(x) : -Infinity;
+    return Number.isNaN(value) ? -Infinity : value;
+  };

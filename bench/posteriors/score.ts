@@ -1,5 +1,8 @@
 // Scores a posterior sample against a reference answer.
 
+/** The levels of a reference's quantiles: 5%, 10%, …, 95%. */
+export const LEVELS = Array.from({ length: 19 }, (_, i) => (i + 1) / 20);
+
 export interface Moments {
   mean: number[];
   cov: number[][];
@@ -9,7 +12,7 @@ export interface Reference extends Moments {
   /** The log of the mean likelihood over the bounds. */
   logZ: number;
   logZError: number;
-  /** For each parameter, its 5%, 10%, …, 95% points. */
+  /** For each parameter, its quantiles at `LEVELS`. */
   quantiles: number[][];
   method: string;
 }

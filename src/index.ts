@@ -1,6 +1,10 @@
 export { drive, type RunOptions } from './active/driver.js';
 export { type Evaluation, type Evaluator, type Learner, LostEvaluationError, type Progress } from './active/learner.js';
 export { type Prior, priors } from './distributions/priors.js';
+export { GaussianProcess } from './gp/gaussian-process.js';
+export type { Prediction } from './gp/marginal.js';
+export type { GaussianProcessOptions } from './gp/problem.js';
+export type { StoredGaussianProcess } from './gp/stored.js';
 export type { Hyperparameter, Kernel } from './kernels/family.js';
 export { kernels } from './kernels/kernels.js';
 export { useWasmModule } from './wasm/core.js';

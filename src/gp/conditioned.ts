@@ -17,6 +17,16 @@ import { inverseDiagonal, NotPositiveDefiniteError, solveVector } from '../wasm/
 const FIRST_JITTER = 1e-14;
 const JITTER_GROWTH = 100;
 
+/** Runs `factor` with the given jitter, and then with more for as long as the matrix is not positive definite. */
+export function withJitter<Result>(jitter: number, factor: (jitter: number) => Result): Result {
+  try {
+    return factor(jitter);
+  } catch (error) {
+    if (!(error instanceof NotPositiveDefiniteError) || jitter >= 1) throw error;
+    return withJitter(Math.max(FIRST_JITTER, jitter * JITTER_GROWTH), factor);
+  }
+}
+
 /** Observations of a zero-mean process: values `y` at the rows of `x`, each with a noise variance. */
 export interface Observations {
   readonly x: Matrix;
@@ -46,15 +56,13 @@ export class Conditioned {
 
   /** Conditions on `data`, with at least the given jitter and more if K needs it. `known` factors its first rows. */
   static on(program: Program, data: Observations, jitter = 0, known?: Triangle): Conditioned {
-    const prior = jitter > 0 ? kernelDiagonal(program, data.x) : undefined;
-    // Where the prior variance is zero, so is the whole row of K, and any positive number will do.
-    const noise = prior ? vector(prior.length, (i) => data.noise[i] + jitter * (prior[i] || 1)) : data.noise;
-    try {
-      return new Conditioned(program, data, jitter, factorKernel(program, data.x, noise, known));
-    } catch (error) {
-      if (!(error instanceof NotPositiveDefiniteError) || jitter >= 1) throw error;
-      return Conditioned.on(program, data, Math.max(FIRST_JITTER, jitter * JITTER_GROWTH));
-    }
+    return withJitter(jitter, (tried) => {
+      const prior = tried > 0 ? kernelDiagonal(program, data.x) : undefined;
+      // Where the prior variance is zero, so is the whole row of K, and any positive number will do.
+      const noise = prior ? vector(prior.length, (i) => data.noise[i] + tried * (prior[i] || 1)) : data.noise;
+      const triangle = factorKernel(program, data.x, noise, tried === jitter ? known : undefined);
+      return new Conditioned(program, data, tried, triangle);
+    });
   }
 
   /** The same process given further observations, in O(n²) for each. */

@@ -119,3 +119,11 @@ export function programWith({ program, free }: CompiledKernel, values: ArrayLike
 export function freeGradient({ free }: CompiledKernel, codeGradient: Float64Array): number[] {
   return free.map(({ slots }) => slots.reduce((total, slot) => total + codeGradient[slot], 0));
 }
+
+/** A kernel from `kernelWith`, with every hyperparameter free again and starting at its value. */
+export function releaseAll(kernel: Kernel): Kernel {
+  if (kernel.parts) return { ...kernel, parts: kernel.parts.map(releaseAll) };
+  const release = (value: unknown): unknown => (Array.isArray(value) ? value.map(release) : { start: value });
+  const keys = Object.keys(FAMILIES[kernel.type].hyperparameters);
+  return { ...kernel, ...Object.fromEntries(keys.map((key) => [key, release(kernel[key])])) };
+}

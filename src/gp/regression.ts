@@ -1,0 +1,135 @@
+// Conditions a problem on its data, and fits what it leaves free.
+import { freeGradient, programWith } from '../kernels/compile.js';
+import { clamp, sum, vector } from '../numerics/matrix.js';
+import { kernelDiagonal } from '../wasm/kernels.js';
+import { NotPositiveDefiniteError } from '../wasm/linalg.js';
+import { Conditioned, type Observations } from './conditioned.js';
+import { bestOf, type LogDensity, maximise, withHyperpriors } from './fit.js';
+import { average, column, type Hyperprior, hyperprior, kernelHyperpriors, spread } from './hyperpriors.js';
+import { laplaceDirections } from './marginal.js';
+import { likelyPeriods } from './periods.js';
+import { freeNoise, type Problem } from './problem.js';
+
+/** What a fit decides. */
+export interface Fit {
+  readonly mean: number;
+  /** The free hyperparameters, in the order of `freeNames`. */
+  readonly values: Float64Array;
+  /** For the marginal GP: see marginal.ts. */
+  readonly directions: readonly Float64Array[];
+}
+
+/** The share of the prior variance that is added to data with next to no noise, to stay clear of rounding error. */
+const NUGGET = 1e-12;
+/** Noise of more than this share of the prior variance needs no nugget. */
+const AMPLE_NOISE = 100 * NUGGET;
+/** Squares of the data's spread, times the bounds of the hyperparameters, must stay within double precision. */
+const WIDEST_SPREAD = 1e100;
+/** The search starts from the best of these multiples of the priors' lengthscales and of the variance of y as noise. */
+const LENGTH_FACTORS = [3, 1, 0.3, 0.1, 0.03, 0.01, 0.003];
+const NOISE_SHARES = [0.3, 0.01];
+
+export function noiseAt(problem: Problem, values: Float64Array): number | Float64Array {
+  return freeNoise(problem) ? values[values.length - 1] : (problem.noise as number | Float64Array);
+}
+
+function observations(problem: Problem, mean: number, values: Float64Array): Observations {
+  const { x, y } = problem;
+  const noise = noiseAt(problem, values);
+  return {
+    x,
+    y: vector(y.length, (i) => y[i] - mean),
+    noise: typeof noise === 'number' ? new Float64Array(y.length).fill(noise) : noise,
+  };
+}
+
+/** The process at the given hyperparameters, with at least `jitter`. `earlier` is the same on the first points. */
+export function conditionAt(
+  problem: Problem,
+  mean: number,
+  values: Float64Array,
+  jitter: number,
+  earlier?: Conditioned,
+): Conditioned {
+  const program = earlier?.program ?? programWith(problem.compiled, values);
+  const data = observations(problem, mean, values);
+  const exact = kernelDiagonal(program, data.x).some((prior, i) => data.noise[i] <= AMPLE_NOISE * prior);
+  const needed = Math.max(jitter, exact ? NUGGET : 0);
+  try {
+    const known = earlier?.jitter === needed ? earlier.factor.triangle : undefined;
+    const process = Conditioned.on(program, data, needed, known);
+    if (process.weights.every(Number.isFinite)) return process;
+  } catch (error) {
+    if (!(error instanceof NotPositiveDefiniteError)) throw error;
+  }
+  throw new RangeError(
+    'the kernel overflows on these data; check that its hyperparameters are in the units of x and y',
+  );
+}
+
+/** The nugget is always on here: one that came and went would put steps in the likelihood. */
+export function logLikelihood(problem: Problem, mean: number): LogDensity {
+  const { compiled } = problem;
+  return (logs, gradient) => {
+    const values = logs.map(Math.exp);
+    try {
+      const process = Conditioned.on(programWith(compiled, values), observations(problem, mean, values), NUGGET);
+      if (gradient) {
+        const { code, diagonal } = process.gradient();
+        gradient.set(freeGradient(compiled, code));
+        if (freeNoise(problem)) gradient[logs.length - 1] = values[logs.length - 1] * sum(diagonal);
+      }
+      return process.logMarginalLikelihood;
+    } catch (error) {
+      if (error instanceof NotPositiveDefiniteError) return -Infinity;
+      throw error;
+    }
+  };
+}
+
+function checkSpread(name: string, size: number): number {
+  if (size >= 1 / WIDEST_SPREAD && size <= WIDEST_SPREAD) return size;
+  throw new RangeError(`${name} varies by ${size}, outside the limits of 1e-100 to 1e100; change its units`);
+}
+
+/** The user's starting values, with the others chosen from coarse grids: first each period, then lengths and noise. */
+function chooseStart(problem: Problem, density: LogDensity, priors: Hyperprior[], variance: number): Float64Array {
+  const noise = freeNoise(problem);
+  const free = [...problem.compiled.free, ...(noise ? [{ ...noise, role: 'noise', coordinates: [] }] : [])];
+  const open = (role: string): number[] => [...free.keys()].filter((i) => free[i].role === role && !free[i].start);
+  let start = vector(free.length, (i) => (free[i].start ? Math.log(free[i].start) : priors[i].centre));
+  const moved = (from: Float64Array, indices: number[], to: (i: number) => number): Float64Array =>
+    from.map((log, i) => (indices.includes(i) ? clamp(to(i), priors[i].lower, priors[i].upper) : log));
+
+  const [lengths, noises] = [open('length'), open('noise')];
+  const withNoise = (from: Float64Array, share: number) => moved(from, noises, () => Math.log(share * variance));
+  for (const i of open('period')) {
+    const periods = free[i].coordinates.flatMap((k) => likelyPeriods(column(problem.x, k), problem.y));
+    const candidates = periods.map((period) => moved(start, [i], () => Math.log(period)));
+    start = bestOf(density, [start, ...candidates]);
+  }
+  const scaled = (lengths.length > 0 ? LENGTH_FACTORS : [1]).map((factor) =>
+    moved(start, lengths, (i) => start[i] + Math.log(factor)),
+  );
+  return bestOf(
+    density,
+    noises.length > 0 ? scaled.flatMap((logs) => NOISE_SHARES.map((share) => withNoise(logs, share))) : scaled,
+  );
+}
+
+export function fitProblem(problem: Problem): Fit {
+  const { x, y, compiled, method, mean = average(y) } = problem;
+  const noise = freeNoise(problem);
+  if (compiled.free.length === 0 && !noise) return { mean, values: new Float64Array(0), directions: [] };
+
+  for (let k = 0; k < x.columns; k++) checkSpread(`coordinate ${k} of x`, spread(column(x, k)));
+  const variance = checkSpread('y', spread(y, mean)) ** 2;
+  const priors = kernelHyperpriors(compiled.free, x, variance);
+  if (noise) priors.push(hyperprior('noise', variance, noise.start));
+
+  const likelihood = logLikelihood(problem, mean);
+  const density = method === 'maximumLikelihood' ? likelihood : withHyperpriors(likelihood, priors);
+  const mode = maximise(density, priors, chooseStart(problem, density, priors, variance)).x;
+  const directions = method === 'marginal' ? laplaceDirections(density, priors, mode) : [];
+  return { mean, values: mode.map(Math.exp), directions };
+}

@@ -7,6 +7,7 @@
 // logarithm of each entry.
 //
 // Kernels are evaluated a strip at a time: four points (a panel) against a run of row-major points.
+// biome-ignore-all lint/style/useConst: the members of Strip are assigned from other files
 import { COLUMN, get } from '../panels';
 
 export enum Kind {
@@ -18,6 +19,15 @@ export enum Kind {
   RationalQuadratic,
   Periodic,
   Polynomial,
+  Separable,
+  Wendland,
+  Korobov,
+  Spline,
+  Cosine,
+  Gegenbauer,
+  SphereDistance,
+  Metric,
+  Stein,
 }
 
 export const CHILDREN: usize = 2;
@@ -51,16 +61,16 @@ export function lengthscaleSlot(k: usize): usize {
 /** The operands of the strip being evaluated. The core is single-threaded and calls nothing back, so one serves. */
 export namespace Strip {
   /** Four points, as a panel. */
-  export const panel: usize = 0;
+  export let panel: usize = 0;
   /** `count` row-major points of `dimension` coordinates. */
-  export const points: usize = 0;
-  export const count: usize = 0;
-  export const dimension: usize = 0;
+  export let points: usize = 0;
+  export let count: usize = 0;
+  export let dimension: usize = 0;
   /** Add this to a node's address for that of its gradient. */
-  export const gradientShift: usize = 0;
+  export let gradientShift: usize = 0;
   /** Where gradients in the coordinates go, or 0: a panel, and a vector (to be summed) for each entry of `points`. */
-  export const panelGradient: usize = 0;
-  export const pointsGradient: usize = 0;
+  export let panelGradient: usize = 0;
+  export let pointsGradient: usize = 0;
 }
 
 export function stripBytes(): usize {

@@ -1,5 +1,6 @@
 export { drive, type RunOptions } from './active/driver.js';
 export { type Evaluation, type Evaluator, type Learner, LostEvaluationError, type Progress } from './active/learner.js';
+export { type Measure, type MeasureJSON, measureFromJSON, measures, measureToJSON } from './distributions/measures.js';
 export { type Prior, priors } from './distributions/priors.js';
 export { GaussianProcess } from './gp/gaussian-process.js';
 export type { Prediction } from './gp/marginal.js';
@@ -7,4 +8,8 @@ export type { GaussianProcessOptions } from './gp/problem.js';
 export type { StoredGaussianProcess } from './gp/stored.js';
 export type { Hyperparameter, Kernel } from './kernels/family.js';
 export { kernels } from './kernels/kernels.js';
+export { Integral, type IntegralEstimate, type IntegralJSON } from './quadrature/integral.js';
+export { type IntegrateDataOptions, type IntegrateOptions, integrate, integrateData } from './quadrature/integrate.js';
+export { type IntegrandValue, QuadratureLearner } from './quadrature/learner.js';
+export { QUADRATURE_SETTINGS, type QuadratureSettings } from './quadrature/settings.js';
 export { useWasmModule } from './wasm/core.js';

@@ -13,6 +13,8 @@ import {
   squaredExponentialGradient,
 } from './leaves';
 import { CHILDREN, endOf, Kind, kindOf, Strip, stripBytes, VARIANCE } from './node';
+import { pointwise, pointwiseGradient } from './pointwise';
+import { separable, separableGradient } from './separable';
 import { addStrips, dotStrips, fillStrip, multiplyStrips } from './strips';
 
 /** Writes a node's values on the strip. */
@@ -32,6 +34,8 @@ export function evaluate(node: usize, out: usize, free: usize): void {
   else if (kind === Kind.RationalQuadratic) rationalQuadratic(node, out);
   else if (kind === Kind.Periodic) periodic(node, out, free);
   else if (kind === Kind.Polynomial) polynomial(node, out, free);
+  else if (kind === Kind.Separable) separable(node, out, free);
+  else if (kind <= Kind.Stein) pointwise(node, out, free);
   else abort('unknown kind of kernel');
 }
 
@@ -61,5 +65,7 @@ export function differentiate(node: usize, weights: usize, free: usize): void {
     else if (kind === Kind.RationalQuadratic) rationalQuadraticGradient(node, weights, free, rest);
     else if (kind === Kind.Periodic) periodicGradient(node, weights, free, rest);
     else if (kind === Kind.Polynomial) polynomialGradient(node, weights, free, rest);
+    else if (kind === Kind.Separable) separableGradient(node, weights, free, rest);
+    else pointwiseGradient(node, weights, free, rest);
   }
 }

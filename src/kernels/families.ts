@@ -1,4 +1,5 @@
 import type { Family } from './family.js';
+import * as integrable from './integrable.js';
 import * as standard from './standard.js';
 
 /** Every kind of kernel but the sum and the product, by its `type`. */
@@ -11,4 +12,15 @@ export const FAMILIES: Readonly<Record<string, Family>> = {
   periodic: standard.periodic,
   polynomial: standard.polynomial,
   constant: standard.constant,
+  productMatern: integrable.productMatern,
+  weightedMatern: integrable.weightedMatern,
+  wendland: integrable.wendland,
+  korobov: integrable.korobov,
+  spline: integrable.spline,
+  productPolynomial: integrable.productPolynomial,
+  trigonometric: integrable.trigonometric,
+  gegenbauer: integrable.gegenbauer,
+  sphereDistance: integrable.sphereDistance,
+  metricSquaredExponential: integrable.metricSquaredExponential,
+  stein: integrable.stein,
 };

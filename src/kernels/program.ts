@@ -11,6 +11,15 @@ const KINDS = [
   'rationalQuadratic',
   'periodic',
   'polynomial',
+  'separable',
+  'wendland',
+  'korobov',
+  'spline',
+  'cosine',
+  'gegenbauer',
+  'sphereDistance',
+  'metric',
+  'stein',
 ] as const;
 
 /** Where a leaf's hyperparameters are, from its start: in its code, and so in the gradient of that code. */
@@ -30,11 +39,15 @@ export interface Leaf {
   readonly lengthscales?: ArrayLike<number>;
   /** The coordinate that each input reads; by default, the first ones in order. */
   readonly columns?: ArrayLike<number>;
+  /** Further numbers that the family reads: coefficients, frequencies or a matrix. */
+  readonly extras?: ArrayLike<number>;
 }
 
-export function leafProgram({ kind, variance, shape = 0, offset = 0, lengthscales = [], columns }: Leaf): Program {
+export function leafProgram(leaf: Leaf): Program {
+  const { kind, variance, shape = 0, offset = 0, lengthscales = [], columns, extras = [] } = leaf;
   const count = lengthscales.length;
-  const code = new Float64Array(lengthscaleSlot(count) - 1);
+  const code = new Float64Array(lengthscaleSlot(count) - 1 + extras.length);
+  code.set(extras, lengthscaleSlot(count) - 1);
   code.set([KINDS.indexOf(kind), code.length, variance, shape, offset, count]);
   for (let k = 0; k < count; k++) {
     code[lengthscaleSlot(k) - 1] = columns ? columns[k] : k;

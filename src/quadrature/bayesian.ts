@@ -1,0 +1,159 @@
+// Every method that models the integrand: a model, and a way to choose nodes.
+import { dimensionOf, massOf } from '../distributions/measures.js';
+import { fromRows, type Matrix, matrix, stack, sum, toRows } from '../numerics/matrix.js';
+import { Random } from '../numerics/random.js';
+import { Sobol } from '../numerics/sobol.js';
+import { type Belief, type Data, multiplied, toColumn, unknown, widened } from './belief.js';
+import { type Chart, uniformCount } from './chart.js';
+import { Design, STREAMS } from './design.js';
+import type { Entry, Ledger } from './ledger.js';
+import { type Assessment, checkpointAfter, type Method } from './method.js';
+import { nearest } from './nodes.js';
+import type { Settings } from './settings.js';
+
+export interface Parts {
+  readonly chart: Chart;
+  /** A belief for each integrand, given those of an earlier stage if there was one. */
+  believe(columns: readonly Data[], earlier?: readonly Belief[]): Belief[];
+  /** The fewest values that the model can be fitted to. */
+  readonly leastNodes: number;
+}
+
+interface Stage {
+  readonly count: number;
+  readonly columns: readonly Data[];
+  readonly beliefs?: readonly Belief[];
+}
+
+/** Nodes are Sobol points for this share of the budget, within these limits, before the model chooses them. */
+const OPENING = { share: 1 / 4, least: 8, perDimension: 3, most: 64 };
+/** Points at which the share of the measure that is nearest to a failed call is counted. */
+const PROBES = 2048;
+
+export class BayesianMethod implements Method {
+  private readonly design: Design;
+  /** At each checkpoint so far. Each starts from the one before, so they depend only on the order of the results. */
+  private readonly stages: Stage[] = [{ count: 0, columns: [] }];
+  private latest?: Stage;
+  private plan: number[][] = [];
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly ledger: Ledger,
+    readonly parts: Parts,
+    private readonly budget = settings.maxEvaluations,
+  ) {
+    this.design = new Design(parts.chart, settings.nodes === 'random' ? 'random' : 'sobol', settings.seed);
+  }
+
+  propose(): readonly number[] | undefined {
+    const { ledger, settings } = this;
+    const d = dimensionOf(settings.over) ?? 0;
+    const share = Math.min(OPENING.most, settings.tolerance ? 0 : OPENING.share * this.budget);
+    const opening = Math.max(OPENING.least, OPENING.perDimension * d, share, this.parts.leastNodes);
+    if (settings.nodes !== 'active' || ledger.spent < opening) return this.design.next(ledger);
+    this.plan = this.plan.filter((point) => ledger.isNew(point));
+    if (this.plan.length === 0) this.plan = this.choose().filter((point) => ledger.isNew(point));
+    return this.plan.shift() ?? this.design.next(ledger);
+  }
+
+  /** The nodes up to the next checkpoint, shared among the integrands. None if too little is known to choose. */
+  private choose(): number[][] {
+    const { ledger, settings, parts } = this;
+    const told = ledger.entries.length;
+    if (told - ledger.failures < Math.max(parts.leastNodes, OPENING.least / 2)) return [];
+    const { beliefs = [], columns } = this.stageAt(told);
+    const useful = beliefs.filter((_, j) => columns[j].y.some((value) => value !== columns[j].y[0]));
+    const failed = ledger.entries.filter(({ failure }) => failure).map(({ point }) => point);
+    const before = this.toModel([...failed, ...ledger.pending.values()]);
+    const random = new Random(settings.seed, STREAMS.choice, ledger.spent);
+    let left = Math.min(this.budget, checkpointAfter(ledger.spent, settings)) - ledger.spent;
+    let chosen = matrix(0, before.columns);
+    for (let j = 0; j < useful.length && left > 0; j++) {
+      const count = Math.ceil(left / (useful.length - j));
+      const belief = useful[(ledger.spent + j) % useful.length];
+      chosen = stack(chosen, belief.choose({ count, taken: stack(before, chosen), random }));
+      left -= count;
+    }
+    return toRows(parts.chart.toPoints(chosen));
+  }
+
+  toModel(points: readonly (readonly number[])[]): Matrix {
+    return this.parts.chart.toModel(fromRows(points, dimensionOf(this.settings.over) ?? points[0].length));
+  }
+
+  stageAt(count: number): Stage {
+    const { stages, settings } = this;
+    for (let next = checkpointAfter(stages[stages.length - 1].count, settings); next <= count; ) {
+      stages.push(this.fit(next, stages[stages.length - 1]));
+      // A stage holds matrices of the size of its data, and only the last few are ever asked for again.
+      if (stages.length > 2) stages.shift();
+      next = checkpointAfter(next, settings);
+    }
+    const earlier = stages.findLast((stage) => stage.count <= count) ?? { count: 0, columns: [] };
+    if (earlier.count === count) return earlier;
+    if (this.latest?.count !== count) this.latest = this.fit(count, earlier);
+    return this.latest;
+  }
+
+  private fit(count: number, earlier: Stage): Stage {
+    const good = this.ledger.entries.slice(0, count).filter(({ values }) => values);
+    if (good.length === 0) return { count, columns: [] };
+    const x = this.toModel(good.map(({ point }) => point));
+    const columns = columnsOf(good, this.settings).map((column) => ({ ...column, x }));
+    if (good.length < this.parts.leastNodes) return { count, columns };
+    return { count, columns, beliefs: this.parts.believe(columns, earlier.beliefs) };
+  }
+
+  assess(count: number): Assessment {
+    const { beliefs, columns } = this.stageAt(count);
+    const mass = massOf(this.settings.over);
+    const massAt = (j: number) => (this.settings.method === 'ratio' && j < columns.length - 1 ? 1 : mass);
+    if (!beliefs) {
+      const estimates = columns.map(({ y, exponent }, j) => unknown((massAt(j) * sum(y)) / y.length, exponent));
+      const warnings = [`an error bar needs at least ${this.parts.leastNodes} values`];
+      return { estimates, description: 'the mean of the values', warnings };
+    }
+    const { share, clustered } = this.failedRegion(this.ledger.entries.slice(0, count));
+    const percent = `${(100 * share).toPrecision(2)}% of the measure`;
+    const warning = clustered
+      ? `calls fail throughout a region, about ${percent}, where the integrand is unknown; the estimate continues the ` +
+        'model into it and the interval is widened. If the integrand is zero there, return 0'
+      : `the model fills in the integrand around the failed calls, which stand for about ${percent}`;
+    // Values are scaled to about 1, so that the share itself is the size of what the region may hold.
+    const estimates = beliefs.map(({ estimate }, j) => multiplied(widened(estimate, clustered ? share : 0), massAt(j)));
+    return {
+      estimates,
+      description: beliefs[0].description,
+      warnings: share > 0 ? [warning] : [],
+      weights: beliefs[0].weights?.map((weight) => weight * mass),
+    };
+  }
+
+  /** The share of the measure that is nearest to a failed call, and whether failures mostly neighbour each other. */
+  private failedRegion(entries: readonly Entry[]): { share: number; clustered: boolean } {
+    const failed = entries.flatMap(({ failure }, i) => (failure ? [i] : []));
+    if (failed.length === 0) return { share: 0, clustered: false };
+    const { chart } = this.parts;
+    const nodes = this.toModel(entries.map(({ point }) => point));
+    const failedShare = ({ index }: { index: Int32Array }) =>
+      index.filter((i) => entries[i].failure).length / index.length;
+    const cube = new Sobol(uniformCount(chart.measure), new Random(this.settings.seed, STREAMS.probes)).next(PROBES);
+    const own = this.toModel(failed.map((i) => entries[i].point));
+    return {
+      share: Math.max(1 / PROBES, failedShare(nearest(chart.place(cube), nodes))),
+      clustered: failedShare(nearest(own, nodes, (i) => failed[i])) >= 1 / 2,
+    };
+  }
+}
+
+/** Each integrand's values. In a ratio, only the likelihood, which comes last, can be a logarithm. */
+export function columnsOf(entries: readonly Entry[], { logValues, method }: Settings) {
+  const rows = entries.map(({ values = [] }) => values);
+  return (rows[0] ?? []).map((_, j, { length }) =>
+    toColumn(
+      rows.map((values) => values[j]),
+      logValues && (method !== 'ratio' || j === length - 1),
+    ),
+  );
+}

@@ -1,0 +1,150 @@
+// The accounts of a run: what may be entered, the estimates at each checkpoint, and the result.
+import { isList, show } from '../numerics/checks.js';
+import { type Estimate, halfWidth, timesPowerOfTwo, unknown } from './belief.js';
+import { type Failure, Integral } from './integral.js';
+import { type Entry, Ledger } from './ledger.js';
+import { type Assessment, checkpointAfter, type Method } from './method.js';
+import { makeMethod, NON_NEGATIVE } from './methods.js';
+import type { Settings } from './settings.js';
+
+/** No interval from fewer evaluations is trusted to end a run. */
+const LEAST_TO_STOP = 16;
+
+/** Refuses a value that no integrand could mean, and gives the rest as a list. */
+export function checkValue(name: string, value: unknown, ledger: Ledger, settings: Settings): number[] {
+  const list = isList(value);
+  const values: unknown[] = list ? Array.from(value) : [value];
+  const refuse = (fix: string): never => {
+    throw new TypeError(`${name} is ${show(value)}, but ${fix}`);
+  };
+  if (values.length === 0 || values.some((entry) => typeof entry !== 'number')) {
+    refuse('an integrand must return a number, or a list of numbers for several integrands');
+  }
+  const numbers = values as number[];
+  if (!list && Number.isNaN(value)) return numbers;
+  const { width = numbers.length } = ledger;
+  if (numbers.length !== width) refuse(`earlier values had ${width} number${width === 1 ? '' : 's'}`);
+  const { method, logValues } = settings;
+  if (method === 'ratio' && width < 2) refuse("method 'ratio' needs [quantity, …, likelihood]");
+  if (method === 'ais' && width > 1) refuse("method 'ais' takes one integrand");
+  for (const [j, entry] of numbers.entries()) {
+    const weighs = method !== 'ratio' || j === width - 1;
+    if (entry === Infinity || (entry === -Infinity && !(logValues && weighs))) {
+      refuse('an integrand must be finite; split the domain at a singularity, or set logValues for a logarithm');
+    }
+    if (entry < 0 && weighs && !logValues && NON_NEGATIVE.includes(method)) {
+      refuse(`method ${show(method)} needs a non-negative integrand; if this is a logarithm, set logValues`);
+    }
+  }
+  return numbers;
+}
+
+/** Adds a checked value to the ledger. NaN is a failed call. */
+export function record(ledger: Ledger, point: readonly number[], values: number[]): void {
+  if (values.some(Number.isNaN)) ledger.add({ point, failure: { cause: 'NaN', message: 'the value is NaN' } });
+  else {
+    ledger.width = values.length;
+    ledger.add({ point, values });
+  }
+}
+
+function countFailures(entries: readonly Entry[]): Failure[] {
+  const causes = new Map<string, Failure>();
+  for (const { point, failure } of entries) {
+    if (!failure) continue;
+    const first = causes.get(failure.cause) ?? { ...failure, point: [...point], count: 0 };
+    causes.set(failure.cause, { ...first, count: first.count + 1 });
+  }
+  return [...causes.values()];
+}
+
+/** The estimates of a run at its checkpoints, and the result that is made from them. */
+export class Books {
+  readonly ledger = new Ledger();
+  readonly method: Method;
+  private readonly stages: { evaluations: number; estimates: readonly Estimate[] }[] = [];
+
+  constructor(
+    readonly settings: Settings,
+    dimension: number,
+  ) {
+    this.method = makeMethod(settings, this.ledger, dimension);
+  }
+
+  /** The estimates at the last checkpoint. */
+  latest(): { evaluations: number; estimates: readonly Estimate[] } {
+    for (;;) {
+      const last = this.stages[this.stages.length - 1] ?? { evaluations: 0, estimates: [] };
+      const evaluations = checkpointAfter(last.evaluations, this.settings);
+      if (evaluations > this.ledger.entries.length) return last;
+      this.stages.push({ evaluations, estimates: this.assess(evaluations).estimates });
+    }
+  }
+
+  /** Values that are all zero have no scale, and so say nothing about what lies between them. */
+  private assess(count: number): Assessment {
+    const assessment = this.method.assess(count);
+    const rows = this.ledger.entries.slice(0, count).flatMap(({ values }) => (values ? [values] : []));
+    const { logValues, method } = this.settings;
+    const warnings = [...assessment.warnings];
+    const estimates = assessment.estimates.map((estimate, j, { length }) => {
+      const quantity = method === 'ratio' && j < length - 1;
+      if (quantity || rows.length < 2 || rows.some((values) => values[j] !== rows[0][j])) return estimate;
+      const name = length > 1 ? `integrand ${j}` : 'the integrand';
+      const zero = rows[0][j] === (logValues ? -Infinity : 0);
+      warnings.push(
+        `${name} is ${zero ? 'zero' : 'the same'} at every node, so the answer is exact only if it is so everywhere; ` +
+          'if it may have a narrow feature, integrate over a smaller region',
+      );
+      return zero ? unknown(0) : estimate;
+    });
+    return { ...assessment, estimates, warnings };
+  }
+
+  allowance({ value, exponent }: Estimate): number {
+    const { absolute = 0, relative = 0 } = this.settings.tolerance ?? {};
+    return Math.max(timesPowerOfTwo(absolute, -exponent), relative * Math.abs(value) || 0);
+  }
+
+  meetsTolerance({ evaluations, estimates }: { evaluations: number; estimates: readonly Estimate[] }): boolean {
+    if (!this.settings.tolerance || evaluations < LEAST_TO_STOP || estimates.length === 0) return false;
+    return estimates.every((estimate) => estimate.scale < Infinity && halfWidth(estimate) <= this.allowance(estimate));
+  }
+
+  /** `reason` says why the run stopped if it did not meet a tolerance. */
+  result(reason: string): Integral {
+    const { ledger, settings } = this;
+    const evaluations = ledger.entries.length;
+    this.latest();
+    const { method = settings.method, description, warnings, weights, ...assessment } = this.assess(evaluations);
+    const estimates = assessment.estimates.length > 0 ? assessment.estimates : [unknown()];
+    const converged = this.meetsTolerance({ evaluations, estimates });
+    const stages = [...this.stages.filter((stage) => stage.evaluations < evaluations), { evaluations, estimates }];
+    const good = ledger.entries.filter(({ values }) => values);
+    const failures = countFailures(ledger.entries);
+    const failed = failures.map(
+      ({ cause, count, point, message }) =>
+        `${count} of ${evaluations} calls failed with ${cause}, the first at ${show(point)}: ${message}`,
+    );
+    return new Integral(
+      estimates,
+      stages.flatMap(({ evaluations, estimates: [estimate] }) =>
+        estimate && !Number.isNaN(estimate.value) ? [{ evaluations, estimate }] : [],
+      ),
+      {
+        evaluations,
+        converged,
+        stopReason: converged ? 'the tolerance was met' : reason,
+        warnings: [...failed, ...warnings],
+        seed: settings.seed,
+        method,
+        model: description,
+        over: settings.over.kind === 'score' ? undefined : settings.over,
+        nodes: good.map(({ point }) => [...point]),
+        values: good.map(({ values = [] }) => [...values]),
+        weights: weights && Array.from(weights),
+        failures,
+      },
+    );
+  }
+}

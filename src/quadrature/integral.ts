@@ -1,0 +1,223 @@
+// The result of an integration.
+import { type Measure, type MeasureJSON, measureFromJSON, measureToJSON } from '../distributions/measures.js';
+import { checkChoice, checkFinite, checkInteger, checkPoints, isRecord, show } from '../numerics/checks.js';
+import { toRows } from '../numerics/matrix.js';
+import { type Estimate, halfWidth, timesPowerOfTwo } from './belief.js';
+
+const FORMAT = 'frugal-bayes/integral';
+const VERSION = 1;
+
+/** The answer for one integrand. */
+export class IntegralEstimate {
+  readonly value: number;
+  /** Infinite if nothing is known of the error. */
+  readonly sd: number;
+  /** The logarithm of the value, which is right even where the value underflows, and its standard deviation. */
+  readonly log: { readonly value: number; readonly sd: number };
+
+  constructor(readonly estimate: Estimate) {
+    const { value, sd, exponent } = estimate;
+    this.value = timesPowerOfTwo(value, exponent);
+    this.sd = timesPowerOfTwo(sd, exponent);
+    this.log = { value: Math.log(value) + exponent * Math.LN2, sd: sd / Math.abs(value) };
+  }
+
+  /** The central interval that holds the integral with probability `level`. */
+  interval(level = 0.95): [number, number] {
+    if (!(checkFinite('level', level) > 0 && level < 1)) {
+      throw new RangeError(`level must be between 0 and 1, such as 0.95, not ${level}`);
+    }
+    const { value, exponent } = this.estimate;
+    const half = halfWidth(this.estimate, level);
+    if (half === Infinity) return [-half, half];
+    return [timesPowerOfTwo(value - half, exponent), timesPowerOfTwo(value + half, exponent)];
+  }
+
+  /** The value, to the digits that its error leaves meaningful. */
+  toString(): string {
+    const { value, sd, log, estimate } = this;
+    const outOfRange = estimate.value > 0 && (value === 0 || value === Infinity);
+    const rounded = (x: number, error: number): string => {
+      const digits = Math.floor(Math.log10(Math.abs(x))) - Math.floor(Math.log10(error)) + 2;
+      return x.toPrecision(Number.isFinite(digits) ? Math.min(17, Math.max(2, digits)) : 6);
+    };
+    if (outOfRange) return `exp(${rounded(log.value, log.sd)} ± ${log.sd.toPrecision(2)})`;
+    const [lower, upper] = this.interval().map((end) => rounded(end, sd));
+    return `${rounded(value, sd)} ± ${sd.toPrecision(2)} (95% interval ${lower} to ${upper})`;
+  }
+
+  /** What Node's console shows. */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+}
+
+export interface Failure {
+  /** 'NaN', or the name of the error thrown. */
+  readonly cause: string;
+  readonly count: number;
+  /** Of the first such call. */
+  readonly point: readonly number[];
+  readonly message: string;
+}
+
+export interface HistoryEntry {
+  readonly evaluations: number;
+  readonly value: number;
+  readonly sd: number;
+  readonly interval: [number, number];
+  readonly log: IntegralEstimate['log'];
+}
+
+/** What a run leaves beside its estimates. */
+interface Account {
+  /** Calls made, failed ones included. */
+  readonly evaluations: number;
+  /** Whether a tolerance was given and met. */
+  readonly converged: boolean;
+  readonly stopReason: string;
+  readonly warnings: readonly string[];
+  readonly seed: number;
+  /** The method that gave the answer, and its model in words. */
+  readonly method: string;
+  readonly model: string;
+  /** The measure; absent if it is known only by its score. */
+  readonly over?: Measure;
+  /** The points at which calls succeeded, and what each returned, with an entry for each integrand. */
+  readonly nodes: readonly (readonly number[])[];
+  readonly values: readonly (readonly number[])[];
+  /** A quadrature rule on `nodes`, fitted to the first integrand, for use on others like it. Warps have none. */
+  readonly weights?: readonly number[];
+  readonly failures: readonly Failure[];
+}
+
+type Stages = readonly { readonly evaluations: number; readonly estimate: Estimate }[];
+
+export interface IntegralJSON {
+  format: typeof FORMAT;
+  version: number;
+  over?: MeasureJSON;
+  [field: string]: unknown;
+}
+
+/** JSON has no infinities or NaN, so those are written as text. */
+const writeNumber = (x: number): number | string => (Number.isFinite(x) ? x : String(x));
+const readNumber = (name: string, x: unknown): number =>
+  x === 'Infinity' || x === '-Infinity' || x === 'NaN' ? Number(x) : checkFinite(name, x);
+
+const ESTIMATE_FIELDS = ['value', 'sd', 'scale', 'dof', 'exponent'] as const;
+const writeEstimate = (estimate: Estimate) =>
+  Object.fromEntries(ESTIMATE_FIELDS.map((key) => [key, writeNumber(estimate[key])]));
+
+function readRecord(name: string, value: unknown): Record<string, unknown> {
+  if (isRecord(value)) return value;
+  throw new TypeError(`${name} must be an object, not ${show(value)}`);
+}
+
+function readText(name: string, value: unknown): string {
+  if (typeof value === 'string') return value;
+  throw new TypeError(`${name} must be text, not ${show(value)}`);
+}
+
+function readList<Item>(name: string, value: unknown, read: (name: string, item: unknown) => Item): Item[] {
+  if (Array.isArray(value)) return value.map((item, i) => read(`${name}[${i}]`, item));
+  throw new TypeError(`${name} must be a list, not ${show(value)}`);
+}
+
+function readEstimate(name: string, value: unknown): Estimate {
+  const [mean, sd, scale, dof, exponent] = ESTIMATE_FIELDS.map((key) =>
+    readNumber(`${name}.${key}`, readRecord(name, value)[key]),
+  );
+  if (sd >= 0 && scale >= 0 && dof > 0 && Number.isInteger(exponent)) return { value: mean, sd, scale, dof, exponent };
+  throw new RangeError(`${name} is not a possible estimate: ${show(value)}`);
+}
+
+function readFailure(name: string, value: unknown): Failure {
+  const { cause, count, point, message } = readRecord(name, value);
+  return {
+    cause: readText(`${name}.cause`, cause),
+    count: checkInteger(`${name}.count`, count, 1),
+    point: readList(`${name}.point`, point, checkFinite),
+    message: readText(`${name}.message`, message),
+  };
+}
+
+export interface Integral extends Account {}
+
+/** An integral with its error. With several integrands it is the first, and `components` has them all. */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the constructor assigns every field of the account
+export class Integral extends IntegralEstimate {
+  readonly components: readonly IntegralEstimate[];
+  /** The first integrand's estimate as the run went on. */
+  readonly history: readonly HistoryEntry[];
+  readonly #stages: Stages;
+
+  constructor(estimates: readonly Estimate[], stages: Stages, account: Account) {
+    super(estimates[0]);
+    Object.assign(this, account);
+    this.#stages = stages;
+    this.components = estimates.map((estimate) => new IntegralEstimate(estimate));
+    this.history = stages.map(({ evaluations, estimate }) => {
+      const then = new IntegralEstimate(estimate);
+      return { evaluations, value: then.value, sd: then.sd, interval: then.interval(), log: then.log };
+    });
+  }
+
+  override toString(): string {
+    const { components, evaluations } = this;
+    return [
+      ...components.map((component, j) => `Integral${components.length > 1 ? ` ${j}` : ''}: ${component}`),
+      `${evaluations} evaluation${evaluations === 1 ? '' : 's'}, seed ${this.seed}; ${this.stopReason}`,
+      `Method: ${this.method}, with ${this.model}`,
+      ...this.warnings.map((warning) => `Warning: ${warning}`),
+    ].join('\n');
+  }
+
+  /** `value`, `sd` and `interval` are there for other readers; `fromJSON` works from `estimates`. */
+  toJSON(): IntegralJSON {
+    const { evaluations, converged, stopReason, warnings, seed, method, model, nodes, weights, failures } = this;
+    return {
+      format: FORMAT,
+      version: VERSION,
+      value: writeNumber(this.value),
+      sd: writeNumber(this.sd),
+      interval: this.interval().map(writeNumber),
+      ...{ evaluations, converged, stopReason, warnings, seed, method, model, failures, nodes },
+      ...(this.over && { over: measureToJSON(this.over) }),
+      ...(weights && { weights }),
+      values: this.values.map((own) => own.map(writeNumber)),
+      estimates: this.components.map(({ estimate }) => writeEstimate(estimate)),
+      history: this.#stages.map((stage) => ({ evaluations: stage.evaluations, ...writeEstimate(stage.estimate) })),
+    };
+  }
+
+  static fromJSON(json: unknown): Integral {
+    const given = readRecord('a stored integral', json);
+    checkChoice('format', given.format, [FORMAT]);
+    checkChoice('version', given.version, [VERSION]);
+    const estimates = readList('estimates', given.estimates, readEstimate);
+    if (estimates.length === 0) throw new RangeError('estimates must have at least one entry');
+    const stages = readList('history', given.history, (name, stage) => ({
+      evaluations: checkInteger(`${name}.evaluations`, readRecord(name, stage).evaluations, 0),
+      estimate: readEstimate(name, stage),
+    }));
+    const nodes = toRows(checkPoints('nodes', given.nodes));
+    const values = readList('values', given.values, (name, own) => readList(name, own, readNumber));
+    const weights = given.weights === undefined ? undefined : readList('weights', given.weights, checkFinite);
+    if (values.length !== nodes.length || (weights && weights.length !== nodes.length)) {
+      throw new RangeError(`values and weights must have an entry for each of the ${nodes.length} nodes`);
+    }
+    return new Integral(estimates, stages, {
+      evaluations: checkInteger('evaluations', given.evaluations, nodes.length),
+      converged: checkChoice('converged', given.converged, [true, false]),
+      stopReason: readText('stopReason', given.stopReason),
+      warnings: readList('warnings', given.warnings, readText),
+      seed: checkInteger('seed', given.seed, 0),
+      method: readText('method', given.method),
+      model: readText('model', given.model),
+      over: given.over === undefined ? undefined : measureFromJSON(given.over, 'over'),
+      failures: readList('failures', given.failures, readFailure),
+      ...{ nodes, values, weights },
+    });
+  }
+}

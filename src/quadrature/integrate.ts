@@ -1,0 +1,59 @@
+import { drive, RUN_OPTIONS, type RunOptions } from '../active/driver.js';
+import type { Evaluator } from '../active/learner.js';
+import { dimensionOf } from '../distributions/measures.js';
+import { checkFunction, checkKeys, checkPoints, isList, show } from '../numerics/checks.js';
+import { toRows } from '../numerics/matrix.js';
+import { Books, checkValue, record } from './books.js';
+import { checkInSupport } from './chart.js';
+import type { Integral } from './integral.js';
+import { type IntegrandValue, QuadratureLearner } from './learner.js';
+import { checkSettings, MAX_EVALUATIONS, QUADRATURE_SETTINGS, type QuadratureSettings } from './settings.js';
+
+export interface IntegrateOptions extends QuadratureSettings, RunOptions<number[], IntegrandValue> {
+  /** The integrand, synchronous or not. It may keep or change the point that it is given. */
+  f: Evaluator<number[], IntegrandValue>;
+}
+
+/** The integral of an expensive function, with its error, from few evaluations. */
+export async function integrate(options: IntegrateOptions): Promise<Integral> {
+  checkKeys('integrate', options, ['f', ...QUADRATURE_SETTINGS, ...RUN_OPTIONS]);
+  const { f, concurrency, signal, onProgress, onEvaluation, ...settings } = options;
+  checkFunction('f', f);
+  return drive(new QuadratureLearner(settings), f, { concurrency, signal, onProgress, onEvaluation });
+}
+
+const DATA_SETTINGS = ['over', 'method', 'logValues', 'noise', 'kernel', 'trend', 'marginalise', 'seed'] as const;
+
+export interface IntegrateDataOptions extends Pick<QuadratureSettings, (typeof DATA_SETTINGS)[number]> {
+  x: readonly ArrayLike<number>[];
+  /** The value at each point, or a list of values for several integrands. */
+  y: ArrayLike<IntegrandValue>;
+}
+
+/** The integral from evaluations that have already been made. */
+export function integrateData(options: IntegrateDataOptions): Integral {
+  checkKeys('integrateData', options, ['x', 'y', ...DATA_SETTINGS]);
+  const { x, y, ...given } = options;
+  const settings = checkSettings({ seed: 0, ...given });
+  const { over, method } = settings;
+  const points = checkPoints('x', x, dimensionOf(over));
+  if (points.rows === 0 || points.rows > MAX_EVALUATIONS) {
+    throw new RangeError(`x must have from 1 to ${MAX_EVALUATIONS} points, not ${points.rows}`);
+  }
+  if (!isList(y)) throw new TypeError(`y must be a list with a value for each point, not ${show(y)}`);
+  if (y.length !== points.rows) throw new RangeError(`y has ${y.length} values for the ${points.rows} points of x`);
+  if (method === 'monte-carlo' || method === 'sobol' || method === 'ais') {
+    throw new RangeError(
+      `method ${show(method)} needs its own points; use integrate, or a method that models the data`,
+    );
+  }
+  const books = new Books({ ...settings, maxEvaluations: points.rows }, points.columns);
+  for (const [i, point] of toRows(points).entries()) {
+    checkInSupport(`x[${i}]`, point, over);
+    const values = checkValue(`y[${i}]`, y[i], books.ledger, settings);
+    if (values.some(Number.isNaN))
+      throw new RangeError(`y[${i}] is ${show(y[i])}; leave out points that have no value`);
+    record(books.ledger, point, values);
+  }
+  return books.result('all the data were used');
+}

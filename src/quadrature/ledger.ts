@@ -1,0 +1,45 @@
+// The evaluations, in the order in which they were told, and the points still out.
+
+export interface Entry {
+  readonly point: readonly number[];
+  /** One for each integrand; absent if the call failed. */
+  readonly values?: readonly number[];
+  readonly failure?: { readonly cause: string; readonly message: string };
+}
+
+export const keyOf = (point: ArrayLike<number>): string => Array.prototype.join.call(point);
+
+export class Ledger {
+  readonly entries: Entry[] = [];
+  readonly pending = new Map<string, readonly number[]>();
+  /** Where each point was first told. */
+  private readonly places = new Map<string, number>();
+  failures = 0;
+  /** How many integrands there are. Unknown until a call succeeds. */
+  width?: number;
+
+  add(entry: Entry): void {
+    const key = keyOf(entry.point);
+    this.pending.delete(key);
+    if (!this.places.has(key)) this.places.set(key, this.entries.length);
+    this.entries.push(entry);
+    if (entry.failure) this.failures++;
+  }
+
+  /** The entry for a point, if it is among the first `count`. */
+  find(point: ArrayLike<number>, count = Infinity): Entry | undefined {
+    const place = this.places.get(keyOf(point)) ?? Infinity;
+    return place < count ? this.entries[place] : undefined;
+  }
+
+  /** Whether a point has been neither told nor handed out. */
+  isNew(point: ArrayLike<number>): boolean {
+    const key = keyOf(point);
+    return !this.places.has(key) && !this.pending.has(key);
+  }
+
+  /** Points told or out. */
+  get spent(): number {
+    return this.entries.length + this.pending.size;
+  }
+}

@@ -1,0 +1,63 @@
+// Bayesian Monte Carlo and Bayes-Hermite quadrature: one Gaussian process on the integrand itself.
+
+import type { Measure } from '../distributions/measures.js';
+import { laplaceDirections, marginalVariance, neighbours } from '../gp/marginal.js';
+import type { Belief, Estimate, Model } from './belief.js';
+import type { Chart } from './chart.js';
+import { embed } from './embeddings/table.js';
+import { type Family, type Fit, fittedKernel, Hyperposterior } from './fit.js';
+import { candidatesFor, chooseGreedily, type Goal } from './nodes.js';
+import type { Trend } from './trend.js';
+
+/** Integration against the measure, as a functional of a fitted process. */
+export function integralOf(fit: Fit, measure: Measure, trend: Trend): NonNullable<Goal['integral']> {
+  const { mean, total } = embed(fittedKernel(fit), measure);
+  return { mean, total, nodes: mean(fit.process.x), basis: trend.integrals };
+}
+
+export interface LinearParts {
+  readonly chart: Chart;
+  readonly family: Family;
+  readonly trend: Trend;
+  /** Whether the scale is integrated out, for a Student t, rather than taken at its estimate. */
+  readonly student: boolean;
+  /** Whether the other hyperparameters are integrated out too, by the marginal GP. */
+  readonly marginalise: boolean;
+}
+
+export function linearModel(parts: LinearParts, start?: Float64Array): Model {
+  const { chart, family, trend } = parts;
+  const update: Model['update'] = ({ x, y, exponent }): Belief => {
+    const posterior = new Hyperposterior(family, x, y, 2 ** exponent);
+    const fit = posterior.mode(start);
+    const { process } = fit;
+    const integral = integralOf(fit, chart.measure, trend);
+    const rule = process.rule(integral);
+    let variance = rule.variance * fit.scale;
+    if (parts.marginalise) {
+      const around = neighbours(fit.theta, laplaceDirections(posterior.logDensity, posterior.priors, fit.theta));
+      const predictions = around.map((theta) => {
+        const other = posterior.at(theta);
+        const { value, variance } = other.process.rule(integralOf(other, chart.measure, trend));
+        return { mean: Float64Array.of(value), variance: Float64Array.of(variance * other.scale) };
+      });
+      [variance] = marginalVariance(Float64Array.of(variance), predictions);
+    }
+    const scale = Math.sqrt(variance);
+    const dof = parts.student && family.scaleFree ? process.dof : Infinity;
+    const sd = dof > 2 ? scale / Math.sqrt(1 - 2 / dof) : Infinity;
+    const estimate: Estimate = { value: rule.value, sd, scale, dof, exponent };
+    return {
+      estimate,
+      description: `a ${family.compiled.kernel.type} kernel`,
+      weights: rule.weights,
+      mean: (points) => process.mean(points),
+      choose(request) {
+        const pool = candidatesFor(chart, x.rows + request.count, request.random);
+        return chooseGreedily(process, pool, request, { integral });
+      },
+      update: linearModel(parts, fit.theta).update,
+    };
+  };
+  return { update };
+}

@@ -1,0 +1,48 @@
+// Polynomial trends: their basis, and its integral.
+import { axesOf, type Measure } from '../distributions/measures.js';
+import { matrix } from '../numerics/matrix.js';
+import { overallNormal } from './chart.js';
+import { moment } from './embeddings/moments.js';
+import type { Basis } from './process.js';
+
+export interface Trend {
+  readonly basis: Basis;
+  readonly integrals: Float64Array;
+}
+
+/** Every list of d powers that add up to at most `degree`. */
+function powersUpTo(degree: number, d: number): number[][] {
+  if (degree < 0) return [];
+  if (degree === 0 || d === 0) return [new Array(d).fill(0)];
+  const tails = Array.from({ length: degree + 1 }, (_, first) => powersUpTo(degree - first, d - 1));
+  return tails.flatMap((lists, first) => lists.map((rest) => [first, ...rest]));
+}
+
+/** How many functions a trend has: d + degree choose degree. */
+export const trendSize = (degree: number, d: number): number =>
+  degree < 0 ? 0 : degree === 0 ? 1 : (trendSize(degree - 1, d) * (d + degree)) / degree;
+
+/** The polynomials of total degree up to `degree`, about the measure's mean. A degree of −1 gives a zero mean. */
+export function polynomialTrend(degree: number, d: number, measure: Measure): Trend {
+  const centre =
+    axesOf(measure)?.map((axis) => ('sd' in axis ? axis.mean : (axis.lower + axis.upper) / 2)) ??
+    overallNormal(measure)?.mean;
+  const powers = powersUpTo(degree, d);
+  const integrals = new Float64Array(powers.map((list) => moment(measure, list, centre) ?? Number.NaN));
+  if (integrals.some(Number.isNaN)) {
+    throw new RangeError(
+      `this ${measure.kind} measure has no known moments for a trend of degree ${degree}; lower trend`,
+    );
+  }
+  const factors = powers.map((list) => list.flatMap((power, k) => new Array<number>(power).fill(k)));
+  const basis: Basis = ({ rows, columns, data }) => {
+    const values = new Float64Array(rows * factors.length).fill(1);
+    for (const [j, own] of factors.entries()) {
+      for (const k of own) {
+        for (let i = 0; i < rows; i++) values[i * factors.length + j] *= data[i * columns + k] - (centre?.[k] ?? 0);
+      }
+    }
+    return matrix(rows, factors.length, values);
+  };
+  return { basis, integrals };
+}

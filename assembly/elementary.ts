@@ -16,21 +16,21 @@ const EXP = memory.data<f64>(
 );
 /** 2^(j/64). */
 const POWERS = memory.data(8 * STEPS, 16);
+/** The length of the series that `oddSeries` sums. */
+const TERMS: usize = 12;
 /** 2/(2j + 1): the series of log((1 + s)/(1 − s))/s in s², for |s| < 0.172. */
-const LOG_TERMS: usize = 10;
-const LOG_SERIES = memory.data(8 * i32(LOG_TERMS), 16);
+const LOG_SERIES = memory.data(8 * i32(TERMS), 16);
 /** (−1)^j π^(2j+1)/(2j + 1)!: the series of sin(πx)/x in x², for |x| ≤ ½. */
-const SINE_TERMS: usize = 12;
-const SINE_SERIES = memory.data(8 * i32(SINE_TERMS), 16);
+const SINE_SERIES = memory.data(8 * i32(TERMS), 16);
 
 for (let j = 0; j < STEPS; j++) {
   let power: f64 = 1;
   for (let term = 20; term > 0; term--) power = 1 + (power * (Math.LN2 * j)) / (STEPS * term);
   set(POWERS, j, power);
 }
-for (let j: usize = 0; j < LOG_TERMS; j++) set(LOG_SERIES, j, 2 / f64(2 * j + 1));
+for (let j: usize = 0; j < TERMS; j++) set(LOG_SERIES, j, 2 / f64(2 * j + 1));
 set(SINE_SERIES, 0, Math.PI);
-for (let j: usize = 1; j < SINE_TERMS; j++) {
+for (let j: usize = 1; j < TERMS; j++) {
   set(SINE_SERIES, j, (-get(SINE_SERIES, j - 1) * Math.PI * Math.PI) / f64(2 * j * (2 * j + 1)));
 }
 
@@ -58,19 +58,20 @@ export function scaledExp(array: usize, end: usize, scale: f64): void {
   }
 }
 
-/** x · Σ c_j x^(2j), by Horner's rule in x⁴ on the even and the odd terms side by side. */
-function oddSeries(x: v128, coefficients: usize, terms: usize): v128 {
-  const square = f64x2.mul(x, x);
-  const fourth = f64x2.mul(square, square);
-  let at = coefficients + 8 * (terms - 2);
-  let even = v128.load64_splat(at);
-  let odd = v128.load64_splat(at, 8);
-  while (at > coefficients) {
-    at -= 16;
-    even = f64x2.add(f64x2.mul(even, fourth), v128.load64_splat(at));
-    odd = f64x2.add(f64x2.mul(odd, fourth), v128.load64_splat(at, 8));
-  }
-  return f64x2.mul(x, f64x2.add(even, f64x2.mul(odd, square)));
+/** c₀ + c₁ y, for two neighbouring coefficients. */
+function linear(y: v128, coefficients: usize): v128 {
+  return f64x2.add(v128.load64_splat(coefficients), f64x2.mul(y, v128.load64_splat(coefficients, 8)));
+}
+
+/** x · Σ c_j x^(2j) for 12 terms, by Estrin's scheme, whose chain of dependent steps is short. */
+function oddSeries(x: v128, c: usize): v128 {
+  const y = f64x2.mul(x, x);
+  const y2 = f64x2.mul(y, y);
+  const y4 = f64x2.mul(y2, y2);
+  const low = f64x2.add(linear(y, c), f64x2.mul(y2, linear(y, c + 16)));
+  const middle = f64x2.add(linear(y, c + 32), f64x2.mul(y2, linear(y, c + 48)));
+  const high = f64x2.add(linear(y, c + 64), f64x2.mul(y2, linear(y, c + 80)));
+  return f64x2.mul(x, f64x2.add(low, f64x2.mul(y4, f64x2.add(middle, f64x2.mul(y4, high)))));
 }
 
 /** x ← scale · log x for positive x, as k ln 2 + log m with m in [√½, √2). */
@@ -82,7 +83,7 @@ export function scaledLog(array: usize, end: usize, scale: f64): void {
     const exponent = i64x2.shr_s(i64x2.sub(x, f64x2.splat(Math.SQRT1_2)), 52);
     const m = i64x2.sub(x, i64x2.shl(exponent, 52));
     const k = f64x2.sub(i64x2.add(rounder, exponent), rounder);
-    const rest = oddSeries(f64x2.div(f64x2.sub(m, one), f64x2.add(m, one)), LOG_SERIES, LOG_TERMS);
+    const rest = oddSeries(f64x2.div(f64x2.sub(m, one), f64x2.add(m, one)), LOG_SERIES);
     v128.store(array, f64x2.mul(f64x2.splat(scale), f64x2.add(f64x2.mul(k, f64x2.splat(Math.LN2)), rest)));
   }
 }
@@ -93,7 +94,7 @@ export function sinPi(array: usize, end: usize): void {
   for (; array < end; array += 16) {
     const x = v128.load(array);
     const rounded = f64x2.add(x, rounder);
-    const sine = oddSeries(f64x2.sub(x, f64x2.sub(rounded, rounder)), SINE_SERIES, SINE_TERMS);
+    const sine = oddSeries(f64x2.sub(x, f64x2.sub(rounded, rounder)), SINE_SERIES);
     v128.store(array, v128.xor(sine, i64x2.shl(rounded, 63)));
   }
 }

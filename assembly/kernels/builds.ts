@@ -1,5 +1,6 @@
 // Kernel matrices and what is summed over them. Points are row-major, with d coordinates.
 // `free` is scratch for two panels of points and the strips that the program needs.
+import { addPanelTimesVector } from '../linalg/products';
 import { subtractProduct } from '../linalg/tile';
 import { add, COLUMN, get, packPanel, padTriangle, panelCount, set, sumLanes, TILE, trianglePanel } from '../panels';
 import { Strip } from './node';
@@ -92,19 +93,12 @@ export function weightedKernelSum(
 ): void {
   for (let i: usize = 0; i < m; i += 4) {
     const strip = loadPanel(a, i, m, d, free);
-    let top = f64x2.splat(0);
-    let low = top;
+    memory.fill(out + 8 * i, 0, COLUMN);
     for (let j: usize = 0; j < n; j += STRIP_COLUMNS) {
       loadColumns(b, j, n);
-      const end = strip + Strip.count * COLUMN;
-      evaluate(program, strip, end);
-      for (let at = strip, weight = weights + 8 * j; at < end; at += COLUMN, weight += 8) {
-        top = f64x2.add(top, f64x2.mul(v128.load(at), v128.load64_splat(weight)));
-        low = f64x2.add(low, f64x2.mul(v128.load(at, 16), v128.load64_splat(weight)));
-      }
+      evaluate(program, strip, strip + Strip.count * COLUMN);
+      addPanelTimesVector(out + 8 * i, strip, weights + 8 * j, Strip.count);
     }
-    v128.store(out + 8 * i, top);
-    v128.store(out + 8 * i, low, 16);
   }
 }
 
@@ -114,7 +108,8 @@ export function weightedKernelSum(
  *
  * `weights` is the triangle −K⁻¹, and is destroyed. `u` and `negatedU` are the n × rank rectangles ±U. Adds to
  * `gradient`, which is shaped like the program, and writes ½ W_ii to `diagonal`. Unless it is 0, `inputs` holds 2nd
- * zeros and gets the gradient in each coordinate, as its first nd.
+ * zeros and gets the gradient in each coordinate, as its first nd. `jitter` is the share of k(x_i, x_i) that was added to
+ * the diagonal of K, and so moves with the hyperparameters.
  */
 export function kernelGradient(
   gradient: usize,
@@ -128,6 +123,7 @@ export function kernelGradient(
   u: usize,
   negatedU: usize,
   rank: usize,
+  jitter: f64,
   free: usize,
 ): void {
   Strip.gradientShift = gradient - program;
@@ -142,7 +138,7 @@ export function kernelGradient(
     for (let j = i; j < end; j++) {
       for (let lane: usize = 0; lane < (j & 3); lane++) set(panel, 4 * j + lane, 0);
       set(diagonal, j, 0.5 * get(panel, 4 * j + (j & 3)));
-      set(panel, 4 * j + (j & 3), get(diagonal, j));
+      set(panel, 4 * j + (j & 3), (1 + jitter) * get(diagonal, j));
     }
     const strips = loadPanel(x, i, n, d, free);
     memory.fill(free + d * COLUMN, 0, d * COLUMN);

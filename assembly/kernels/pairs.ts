@@ -72,14 +72,14 @@ function addScaled(address: usize, value: v128, scale: v128): void {
   v128.store(address, f64x2.add(v128.load(address), f64x2.mul(value, scale)));
 }
 
-/** Adds the gradient of Σ_pairs slope · r², with r² the squared distance, in each log l_k and each coordinate. */
-export function addDistanceGradient(node: usize, slopes: usize): void {
+/** Adds the gradient of scale · Σ_pairs slope · r², with r² the squared distance, in each log l_k and each coordinate. */
+export function addDistanceGradient(node: usize, slopes: usize, scale: f64 = 1): void {
   const stride = Strip.dimension << 3;
   const end = slopes + stripBytes();
   const wantsInputs = Strip.panelGradient !== 0;
   for (let k: usize = 0; k < inputCount(node); k++) {
     const column = inputColumn(node, k);
-    const weight = 2 * inverseSquare(node, k);
+    const weight = 2 * scale * inverseSquare(node, k);
     const top = v128.load(Strip.panel + column * COLUMN);
     const low = v128.load(Strip.panel + column * COLUMN, 16);
     const negated = f64x2.splat(-weight);

@@ -15,6 +15,26 @@ export function subtractProducts(c: usize, a: usize, b: usize, rows: usize, colu
   }
 }
 
+/** Adds the product of a panel and a vector to four sums. */
+export function addPanelTimesVector(sums: usize, panel: usize, vector: usize, columns: usize): void {
+  let top = v128.load(sums);
+  let low = v128.load(sums, 16);
+  for (const end = panel + columns * COLUMN; panel < end; panel += COLUMN, vector += 8) {
+    top = f64x2.add(top, f64x2.mul(v128.load(panel), v128.load64_splat(vector)));
+    low = f64x2.add(low, f64x2.mul(v128.load(panel, 16), v128.load64_splat(vector)));
+  }
+  v128.store(sums, top);
+  v128.store(sums, low, 16);
+}
+
+/** out ← rectangle · vector, for a rectangle whose columns are padded to fours. */
+export function multiplyVector(out: usize, rectangle: usize, vector: usize, rows: usize, columns: usize): void {
+  memory.fill(out, 0, panelCount(rows) * COLUMN);
+  for (let p: usize = 0; p < panelCount(rows); p++) {
+    addPanelTimesVector(out + p * COLUMN, rectangle + p * panelCount(columns) * TILE, vector, columns);
+  }
+}
+
 /** The sum of squares of each row of a rectangle. */
 export function sumSquares(out: usize, rectangle: usize, rows: usize, columns: usize): void {
   for (let p: usize = 0; p < panelCount(rows); p++) {

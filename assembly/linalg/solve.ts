@@ -52,8 +52,20 @@ export function solveUpper(triangle: usize, n: usize, x: usize): void {
   }
 }
 
-/** Each row x of a rectangle ← L⁻¹ x. */
+/** The first row x of a panel ← L⁻¹ x, as a vector packed at the panel's start. The other rows are destroyed. */
+function solveLoneRow(triangle: usize, n: usize, panel: usize): void {
+  const width = panelCount(n) * 4;
+  for (let k: usize = 0; k < width; k++) set(panel, k, get(panel, 4 * k));
+  solveLower(triangle, n, panel);
+  for (let k = width; k-- > 0; ) set(panel, 4 * k, get(panel, k));
+}
+
+/** Each row x of a rectangle ← L⁻¹ x. A lone row is spared the work on its padding. */
 export function solveLowerPanels(triangle: usize, n: usize, rectangle: usize, rows: usize): void {
+  if (rows === 1) {
+    solveLoneRow(triangle, n, rectangle);
+    return;
+  }
   const tiles = panelCount(n);
   const panels = panelCount(rows);
   for (let start: usize = 0; start < panels; start += SWEEP) {

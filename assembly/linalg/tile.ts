@@ -1,11 +1,12 @@
-// The two steps on a 4 × 4 tile from which the O(n³) routines are made.
+// The step on a 4 × 4 tile from which the O(n³) routines are made.
 import { COLUMN, get } from '../panels';
 
 /**
- * tile −= A Bᵀ, for panels A and B of `columns` columns.
+ * tile ← tile − A Bᵀ, for panels A and B of `columns` columns. With `divide`, that is then multiplied by D⁻ᵀ, where D is
+ * the lower triangular tile that follows in B.
  * Eight accumulators is the most that stays in registers; larger tiles and unrolling are both slower.
  */
-export function subtractProduct(tile: usize, a: usize, b: usize, columns: usize): void {
+function updateTile(tile: usize, a: usize, b: usize, columns: usize, divide: bool): void {
   let top0 = v128.load(tile);
   let low0 = v128.load(tile, 16);
   let top1 = v128.load(tile, 32);
@@ -30,6 +31,22 @@ export function subtractProduct(tile: usize, a: usize, b: usize, columns: usize)
     top3 = f64x2.sub(top3, f64x2.mul(top, factor));
     low3 = f64x2.sub(low3, f64x2.mul(low, factor));
   }
+  if (divide) {
+    let inverse = f64x2.splat(1 / get(b, 0));
+    top0 = f64x2.mul(top0, inverse);
+    low0 = f64x2.mul(low0, inverse);
+    inverse = f64x2.splat(1 / get(b, 5));
+    top1 = f64x2.mul(subtractScaled(top1, top0, b + 8), inverse);
+    low1 = f64x2.mul(subtractScaled(low1, low0, b + 8), inverse);
+    inverse = f64x2.splat(1 / get(b, 10));
+    top2 = f64x2.mul(subtractScaled(subtractScaled(top2, top0, b + 16), top1, b + 48), inverse);
+    low2 = f64x2.mul(subtractScaled(subtractScaled(low2, low0, b + 16), low1, b + 48), inverse);
+    inverse = f64x2.splat(1 / get(b, 15));
+    top3 = subtractScaled(subtractScaled(top3, top0, b + 24), top1, b + 56);
+    low3 = subtractScaled(subtractScaled(low3, low0, b + 24), low1, b + 56);
+    top3 = f64x2.mul(subtractScaled(top3, top2, b + 88), inverse);
+    low3 = f64x2.mul(subtractScaled(low3, low2, b + 88), inverse);
+  }
   v128.store(tile, top0);
   v128.store(tile, low0, 16);
   v128.store(tile, top1, 32);
@@ -45,30 +62,15 @@ export function subtractScaled(value: v128, x: v128, address: usize): v128 {
   return f64x2.sub(value, f64x2.mul(x, v128.load64_splat(address)));
 }
 
-/** tile ← tile D⁻ᵀ, for a lower triangular tile D. */
-export function divideByTransposed(tile: usize, d: usize): void {
-  const inverse0 = f64x2.splat(1 / get(d, 0));
-  const inverse1 = f64x2.splat(1 / get(d, 5));
-  const inverse2 = f64x2.splat(1 / get(d, 10));
-  const inverse3 = f64x2.splat(1 / get(d, 15));
-  for (let half = tile; half < tile + COLUMN; half += 16) {
-    const x0 = f64x2.mul(v128.load(half), inverse0);
-    const x1 = f64x2.mul(subtractScaled(v128.load(half, 32), x0, d + 8), inverse1);
-    const x2 = f64x2.mul(subtractScaled(subtractScaled(v128.load(half, 64), x0, d + 16), x1, d + 48), inverse2);
-    const rest = subtractScaled(subtractScaled(v128.load(half, 96), x0, d + 24), x1, d + 56);
-    v128.store(half, x0);
-    v128.store(half, x1, 32);
-    v128.store(half, x2, 64);
-    v128.store(half, f64x2.mul(subtractScaled(rest, x2, d + 88), inverse3), 96);
-  }
+/** tile −= A Bᵀ. */
+export function subtractProduct(tile: usize, a: usize, b: usize, columns: usize): void {
+  updateTile(tile, a, b, columns, false);
 }
 
 /** One step of forward substitution: solves tile q of a panel that is zero before column `from` and solved up to q. */
 export function substitute(panel: usize, factorPanel: usize, from: usize, q: usize): void {
-  const tile = panel + 4 * q * COLUMN;
-  subtractProduct(tile, panel + from * COLUMN, factorPanel + from * COLUMN, 4 * q - from);
-  divideByTransposed(tile, factorPanel + 4 * q * COLUMN);
+  updateTile(panel + 4 * q * COLUMN, panel + from * COLUMN, factorPanel + from * COLUMN, 4 * q - from, true);
 }
 
 /** Panels swept together, so that each panel of the other operand is read from cache for all but the first. */
-export const SWEEP: usize = 8;
+export const SWEEP: usize = 16;

@@ -8,7 +8,7 @@ import {
   kernelGradient,
   type Program,
   posteriorCovariance,
-  posteriorVariance,
+  posteriorMoments,
   weightedKernelSum,
 } from '../wasm/kernels.js';
 import { inverseDiagonal, NotPositiveDefiniteError, solveVector } from '../wasm/linalg.js';
@@ -83,9 +83,15 @@ export class Conditioned {
 
   /** Of the noise-free function; never negative. */
   variance(points: Matrix): Float64Array {
-    const variance = posteriorVariance(this.program, this.data.x, this.factor.triangle, points);
+    return this.predict(points).variance;
+  }
+
+  /** The mean and the variance together, at the cost of the variance. */
+  predict(points: Matrix): { mean: Float64Array; variance: Float64Array } {
+    const moments = posteriorMoments(this.program, this.data.x, this.factor.triangle, this.weights, points);
+    const { variance } = moments;
     for (let i = 0; i < variance.length; i++) if (variance[i] < 0) variance[i] = 0;
-    return variance;
+    return moments;
   }
 
   covariance(a: Matrix, b: Matrix = a): Matrix {
@@ -101,7 +107,7 @@ export class Conditioned {
   /** The gradient of the log marginal likelihood. In `y`, it is minus `weights`. */
   gradient(wantsInputs = false): KernelGradient {
     const alpha = matrix(1, this.weights.length, this.weights);
-    return kernelGradient(this.program, this.data.x, this.factor.triangle, alpha, wantsInputs);
+    return kernelGradient(this.program, this.data.x, this.factor.triangle, alpha, wantsInputs, this.jitter);
   }
 
   /** Each value less its prediction from the others, (K⁻¹y)_i/K⁻¹_ii, and the variance of that, 1/K⁻¹_ii. */

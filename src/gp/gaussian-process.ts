@@ -100,16 +100,16 @@ export class GaussianProcess {
   /** The mean and variance of the noise-free function at each point. Add `noise` for those of a new observation. */
   predict(points: Points): Prediction {
     const at = this.#checkPoints(points);
-    const variance = this.#process.variance(at);
+    const { mean, variance } = this.#process.predict(at);
     return {
-      mean: this.#meanAt(at),
+      mean: this.#addPriorMean(mean),
       variance: checkOverflow(this.#isMarginal ? marginalVariance(variance, this.#predictAround(at)) : variance),
     };
   }
 
   /** The mean alone, in O(n) for each point where the variance takes O(n²). */
   predictMean(points: Points): Float64Array {
-    return this.#meanAt(this.#checkPoints(points));
+    return this.#addPriorMean(this.#process.mean(this.#checkPoints(points)));
   }
 
   /** The covariance of the noise-free function between the points, as rows. */
@@ -126,7 +126,8 @@ export class GaussianProcess {
     const at = this.#checkPoints(points);
     checkInteger('count', count, 0, Math.floor(MAX_SAMPLED / Math.max(1, at.rows)));
     const covariance = this.#covarianceAt(at);
-    return drawJointly(this.#meanAt(at), covariance, kernelDiagonal(this.#process.program, at), count, random);
+    const mean = this.#addPriorMean(this.#process.mean(at));
+    return drawJointly(mean, covariance, kernelDiagonal(this.#process.program, at), count, random);
   }
 
   /** Each y less its prediction from all the others at these hyperparameters, and the variance of that, with noise. */
@@ -165,14 +166,13 @@ export class GaussianProcess {
     return checkPoints('points', points, this.dimension);
   }
 
-  #meanAt(points: Matrix): Float64Array {
-    const mean = this.#process.mean(points);
+  #addPriorMean(mean: Float64Array): Float64Array {
     for (let i = 0; i < mean.length; i++) mean[i] += this.#fit.mean;
     return checkOverflow(mean);
   }
 
   #predictAround(points: Matrix): Prediction[] {
-    return this.#around.map((process) => ({ mean: process.mean(points), variance: process.variance(points) }));
+    return this.#around.map((process) => process.predict(points));
   }
 
   #covarianceAt(points: Matrix): Matrix {

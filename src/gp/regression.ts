@@ -1,6 +1,7 @@
 // Conditions a problem on its data, and fits what it leaves free.
 import { freeGradient, programWith } from '../kernels/compile.js';
 import { clamp, sum, vector } from '../numerics/matrix.js';
+import { recycle } from '../wasm/arena.js';
 import { kernelDiagonal } from '../wasm/kernels.js';
 import { NotPositiveDefiniteError } from '../wasm/linalg.js';
 import { Conditioned, type Observations } from './conditioned.js';
@@ -79,7 +80,9 @@ export function logLikelihood(problem: Problem, mean: number): LogDensity {
         gradient.set(freeGradient(compiled, code));
         if (freeNoise(problem)) gradient[logs.length - 1] = values[logs.length - 1] * sum(diagonal);
       }
-      return process.logMarginalLikelihood;
+      const value = process.logMarginalLikelihood;
+      recycle(process.factor.triangle);
+      return value;
     } catch (error) {
       if (error instanceof NotPositiveDefiniteError) return -Infinity;
       throw error;

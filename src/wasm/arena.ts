@@ -2,10 +2,13 @@
 // outlives it, and no user code runs during it. The one exception is the last factor used, which stays at the bottom.
 import { type Address, core } from './core.js';
 
-/** A lower triangle of `size` rows, in panels of four (see assembly/panels.ts). Never changed once made. */
+/** A lower triangle of `size` rows, in panels of four (see assembly/panels.ts). Those rows never change. */
 export interface Triangle {
   readonly size: number;
+  /** Shared with the triangles that it extends or that extend it, so it may hold further rows. */
   readonly panels: Float64Array;
+  /** How many rows `panels` holds. */
+  readonly written: { rows: number };
   /** Tells whether it is the one in the arena, without keeping it alive as a reference would. */
   readonly id: number;
 }
@@ -17,12 +20,15 @@ const MAX_BYTES = 2 ** 31;
 const PAGE_BYTES = 65536;
 /** A cache line. */
 const ALIGNMENT = 64;
+/** A triangle that has outgrown its array gets one this many times its length. */
+const HEADROOM = 1.25;
 
 let doubles: Float64Array | undefined;
 let top: Address = 0;
 let residentId = 0;
 let residentEnd: Address = 0;
 let lastId = 0;
+let recycled: Float64Array | undefined;
 
 export const padded = (count: number): number => (count + 3) & ~3;
 
@@ -47,7 +53,9 @@ export function begin(): void {
 /** Begins an operation on a factor, which it must leave unchanged, and returns its address. */
 export function beginWith(factor: Triangle): Address {
   if (factor.id !== residentId) {
-    write(beginTriangle(factor.size), factor.panels);
+    const address = beginTriangle(factor.size);
+    write(address, factor.panels.subarray(0, triangleLength(factor.size)));
+    core().padTriangle(address, factor.size);
     residentId = factor.id;
   }
   top = residentEnd;
@@ -65,10 +73,35 @@ export function beginTriangle(n: number, from?: Triangle): Address {
   return address;
 }
 
-/** Copies out the factor that was begun with `beginTriangle`. */
-export function takeTriangle(size: number): Triangle {
+/**
+ * Copies out the factor that was begun with `beginTriangle`. If it only adds rows to `extended`, and nothing else has,
+ * just those rows are copied, into the same array.
+ */
+export function takeTriangle(size: number, extended?: Triangle): Triangle {
+  const length = triangleLength(size);
+  const source = view().subarray(bottom() / 8, bottom() / 8 + length);
   residentId = ++lastId;
-  return { size, panels: take(bottom(), triangleLength(size)), id: residentId };
+  if (extended && extended.written.rows === extended.size && extended.panels.length >= length) {
+    const { panels, written } = extended;
+    for (let i = extended.size; i < size; i++) {
+      for (let at = triangleIndex(i, 0), end = triangleLength(i + 1); at < end; at += 4) panels[at] = source[at];
+    }
+    written.rows = size;
+    return { size, panels, written, id: residentId };
+  }
+  const room = extended ? Math.ceil(HEADROOM * length) : length;
+  const panels = recycled?.length === room ? recycled : new Float64Array(room);
+  recycled = undefined;
+  panels.set(source);
+  return { size, panels, written: { rows: size }, id: residentId };
+}
+
+/**
+ * Offers a triangle's array to the next one made, which spares a search from filling memory with dead factors.
+ * Nothing may use the triangle, or any that shares its array, afterwards.
+ */
+export function recycle(triangle: Triangle): void {
+  recycled = triangle.panels;
 }
 
 /** Room for `length` doubles, not cleared. Growing memory keeps addresses but detaches views. */

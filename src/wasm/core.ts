@@ -11,6 +11,7 @@ export interface Core {
   packLower(triangle: Address, source: Address, n: number): void;
   packRows(panels: Address, source: Address, rows: number, columns: number): void;
   unpackRows(target: Address, panels: Address, rows: number, columns: number, width: number): void;
+  padTriangle(triangle: Address, n: number): void;
   cholesky(triangle: Address, firstPanel: number, n: number): number;
   updateFactor(triangle: Address, n: number, v: Address, sign: number, rotations: Address): number;
   solveLower(triangle: Address, n: number, x: Address): void;
@@ -19,6 +20,7 @@ export interface Core {
   solveUpperPanels(triangle: Address, n: number, rectangle: Address, rows: number): void;
   inverse(negated: Address, triangle: Address, n: number, upper: Address): void;
   subtractProducts(c: Address, a: Address, b: Address, rows: number, columns: number, inner: number): void;
+  multiplyVector(out: Address, rectangle: Address, vector: Address, rows: number, columns: number): void;
   sumSquares(out: Address, rectangle: Address, rows: number, columns: number): void;
   gramKernel(
     triangle: Address,
@@ -64,6 +66,7 @@ export interface Core {
     u: Address,
     negatedU: Address,
     rank: number,
+    jitter: number,
     free: Address,
   ): void;
 }

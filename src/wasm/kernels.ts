@@ -14,7 +14,7 @@ import {
   write,
 } from './arena.js';
 import { type Address, core } from './core.js';
-import { beginWithNegatedInverse, finishFactor, putPanels, takePanels } from './linalg.js';
+import { beginWithNegatedInverse, finishFactor, putNegatedPanels, putPanels, takePanels } from './linalg.js';
 
 /** A kernel as the core reads it (see assembly/kernels/node.ts). */
 export interface Program {
@@ -30,7 +30,7 @@ const CHUNK = 64;
 const MEAN_CHUNK = 4096;
 
 /** Scratch for two panels of points, two strips for each level of the program and five for a leaf. */
-const reserveScratch = (program: Program, d: number): Address =>
+export const reserveScratch = (program: Program, d: number): Address =>
   reserve(8 * d + (2 * program.depth + 5) * STRIP_LENGTH);
 
 const rowRange = ({ columns, data }: Matrix, first: number, count: number): Float64Array =>
@@ -64,7 +64,7 @@ export function factorKernel(program: Program, x: Matrix, noise: Float64Array, k
   const firstPanel = (known?.size ?? 0) >> 2;
   const free = reserveScratch(program, x.columns);
   core().gramKernel(triangle, put(program.code), put(x.data), x.rows, x.columns, put(noise), firstPanel, free);
-  return finishFactor(core().cholesky(triangle, firstPanel, x.rows), x.rows);
+  return finishFactor(core().cholesky(triangle, firstPanel, x.rows), x.rows, known);
 }
 
 /** k(points, x) · weights. */
@@ -84,25 +84,40 @@ export function weightedKernelSum(program: Program, x: Matrix, weights: Float64A
   return sums;
 }
 
-/** k(p, p) − |L⁻¹ k(x, p)|² for each point p, which rounding can make slightly negative. */
-export function posteriorVariance(program: Program, x: Matrix, factor: Triangle, points: Matrix): Float64Array {
+/** For each point p: k(p, x) · weights, and k(p, p) − |L⁻¹ k(x, p)|², which rounding can make slightly negative. */
+export function posteriorMoments(
+  program: Program,
+  x: Matrix,
+  factor: Triangle,
+  weights: Float64Array,
+  points: Matrix,
+): { mean: Float64Array; variance: Float64Array } {
   const triangle = beginWith(factor);
   const { rows: n, columns: d } = x;
-  const [code, nodes, free] = [put(program.code), put(x.data), reserveScratch(program, d)];
+  const [code, nodes, alpha, free] = [put(program.code), put(x.data), put(weights), reserveScratch(program, d)];
   const [batch, panels] = [reserve(CHUNK * d), reserve(CHUNK * padded(n))];
-  const [prior, explained] = [reserve(CHUNK), reserve(CHUNK)];
-  const variance = new Float64Array(points.rows);
+  const [sums, prior, explained] = [reserve(CHUNK), reserve(CHUNK), reserve(CHUNK)];
+  const [mean, variance] = [new Float64Array(points.rows), new Float64Array(points.rows)];
   for (let first = 0; first < points.rows; first += CHUNK) {
     const count = Math.min(CHUNK, points.rows - first);
     write(batch, rowRange(points, first, count));
     core().diagonalKernel(prior, code, batch, count, d, free);
     core().crossKernel(panels, code, batch, count, nodes, n, d, free);
+    core().multiplyVector(sums, panels, alpha, count, n);
     core().solveLowerPanels(triangle, n, panels, count);
     core().sumSquares(explained, panels, count, padded(n));
     const doubles = view();
-    for (let i = 0; i < count; i++) variance[first + i] = doubles[prior / 8 + i] - doubles[explained / 8 + i];
+    for (let i = 0; i < count; i++) {
+      mean[first + i] = doubles[sums / 8 + i];
+      variance[first + i] = doubles[prior / 8 + i] - doubles[explained / 8 + i];
+    }
   }
-  return variance;
+  return { mean, variance };
+}
+
+/** The variances of `posteriorMoments`. */
+export function posteriorVariance(program: Program, x: Matrix, factor: Triangle, points: Matrix): Float64Array {
+  return posteriorMoments(program, x, factor, new Float64Array(x.rows), points).variance;
 }
 
 /** k(a, b) − k(a, x) K⁻¹ k(x, b). */
@@ -131,7 +146,8 @@ export interface KernelGradient {
 
 /**
  * The gradient of ½ tr(W K) at fixed W = Σ u uᵀ − K⁻¹, summed over the rows u of `vectors`.
- * With the single row K⁻¹y, it is the gradient of the log marginal likelihood.
+ * With the single row K⁻¹y, it is the gradient of the log marginal likelihood. `jitter` is the share of each
+ * k(x_i, x_i) that was added to K.
  */
 export function kernelGradient(
   program: Program,
@@ -139,15 +155,11 @@ export function kernelGradient(
   factor: Triangle,
   vectors: Matrix,
   wantsInputs = false,
+  jitter = 0,
 ): KernelGradient {
   const weights = beginWithNegatedInverse(factor);
   const { rows: n, columns: d } = x;
-  const u = transpose(vectors);
-  const negated = matrix(
-    n,
-    u.columns,
-    u.data.map((value) => -value),
-  );
+  const u = vectors.rows === 1 ? matrix(n, 1, vectors.data) : transpose(vectors);
   const [gradient, diagonal] = [reserveZeros(program.code.length), reserve(n)];
   const inputs = wantsInputs ? reserveZeros(2 * n * d) : 0;
   const [code, nodes, free] = [put(program.code), put(x.data), reserveScratch(program, d)];
@@ -161,8 +173,9 @@ export function kernelGradient(
     d,
     weights,
     putPanels(u),
-    putPanels(negated),
+    putNegatedPanels(u),
     u.columns,
+    jitter,
     free,
   );
   return {

@@ -1,5 +1,5 @@
 // Linear algebra on typed arrays. Arguments are trusted: src/linalg checks what users pass.
-import { type Matrix, matrix } from '../numerics/matrix.js';
+import { dot, type Matrix, matrix } from '../numerics/matrix.js';
 import {
   begin,
   beginTriangle,
@@ -29,18 +29,30 @@ export class NotPositiveDefiniteError extends Error {
 }
 
 /** The factor just made in the arena, unless the core reported a failing row. */
-export function finishFactor(failedRow: number, size: number): Triangle {
+export function finishFactor(failedRow: number, size: number, extended?: Triangle): Triangle {
   if (failedRow >= 0) throw new NotPositiveDefiniteError(failedRow);
-  return takeTriangle(size);
+  return takeTriangle(size, extended);
 }
 
 /** Copies a matrix in as panels, its columns zero-padded to `width`. */
 export function putPanels({ rows, columns, data }: Matrix, width: number = columns): Address {
   const panels = reserveZeros(padded(rows) * width);
   const source = put(data);
+  if (width === columns) {
+    core().packRows(panels, source, rows, columns);
+    return panels;
+  }
   for (let i = 0; i < rows; i += 4) {
     core().packRows(panels + 8 * i * width, source + 8 * i * columns, Math.min(4, rows - i), columns);
   }
+  return panels;
+}
+
+/** The core only subtracts products, so to add one, an operand goes in negated. */
+export function putNegatedPanels(a: Matrix): Address {
+  const panels = putPanels(a);
+  const doubles = view();
+  for (let at = panels / 8, end = at + padded(a.rows) * a.columns; at < end; at++) doubles[at] = -doubles[at];
   return panels;
 }
 
@@ -110,14 +122,14 @@ export function inverseDiagonal(factor: Triangle): Float64Array {
 export function appendRow(factor: Triangle, row: Float64Array): Triangle {
   const n = factor.size;
   const solved = solveVector(factor, row.subarray(0, n), 'lower');
-  const pivot = solved.reduce((rest, c) => rest - c * c, row[n]);
+  const pivot = row[n] - dot(solved, solved);
   if (!(pivot > 0 && pivot < Infinity)) throw new NotPositiveDefiniteError(n);
   const start = beginTriangle(n + 1, factor) / 8;
   const doubles = view();
   doubles.fill(0, start + triangleLength(n), start + triangleLength(n + 1));
-  for (let i = n + 1; i < padded(n + 1); i++) doubles[start + triangleIndex(i, i)] = 1;
+  core().padTriangle(8 * start, n + 1);
   for (let k = 0; k <= n; k++) doubles[start + triangleIndex(n, k)] = k < n ? solved[k] : Math.sqrt(pivot);
-  return takeTriangle(n + 1);
+  return takeTriangle(n + 1, factor);
 }
 
 /** The factor of L Lᵀ + sign · v vᵀ. */
@@ -131,10 +143,6 @@ export function addOuterProduct(factor: Triangle, v: Float64Array, sign: 1 | -1)
 export function multiplyTransposed(a: Matrix, b: Matrix): Matrix {
   begin();
   const product = reserveZeros(padded(a.rows) * padded(b.rows));
-  // The core subtracts, so one operand goes in negated.
-  const negated = putPanels(b);
-  const doubles = view();
-  for (let at = negated / 8, end = at + padded(b.rows) * b.columns; at < end; at++) doubles[at] = -doubles[at];
-  core().subtractProducts(product, putPanels(a), negated, a.rows, b.rows, a.columns);
+  core().subtractProducts(product, putPanels(a), putNegatedPanels(b), a.rows, b.rows, a.columns);
   return takePanels(product, a.rows, b.rows);
 }

@@ -1,5 +1,5 @@
 // Bundles each entry point of package.json into dist/. Shared code goes into chunks, so there is one WebAssembly core.
-import { readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { exports, bin = {} } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -19,3 +19,4 @@ await build({
   platform: 'neutral',
   target: 'es2022',
 });
+copyFileSync('build/core.wasm', 'dist/core.wasm');

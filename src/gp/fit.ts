@@ -12,10 +12,10 @@ const TOLERANCE = 2e-3;
 export function withHyperpriors(logLikelihood: LogDensity, priors: readonly Hyperprior[]): LogDensity {
   return (logs, gradient) => {
     let total = logLikelihood(logs, gradient);
-    for (const [i, { centre, sd }] of priors.entries()) {
+    for (const [i, { centre, sd, heavyTailed }] of priors.entries()) {
       const z = (logs[i] - centre) / sd;
-      total -= (z * z) / 2;
-      if (gradient) gradient[i] -= z / sd;
+      total -= heavyTailed ? Math.log1p(z * z) : (z * z) / 2;
+      if (gradient) gradient[i] -= (heavyTailed ? (2 * z) / (1 + z * z) : z) / sd;
     }
     return total;
   };

@@ -1,15 +1,15 @@
 // Conditions a problem on its data, and fits what it leaves free.
 import { freeGradient, programWith } from '../kernels/compile.js';
-import { clamp, sum, vector } from '../numerics/matrix.js';
+import { sum, vector } from '../numerics/matrix.js';
 import { recycle } from '../wasm/arena.js';
 import { kernelDiagonal } from '../wasm/kernels.js';
 import { NotPositiveDefiniteError } from '../wasm/linalg.js';
 import { Conditioned, type Observations } from './conditioned.js';
-import { bestOf, type LogDensity, maximise, withHyperpriors } from './fit.js';
-import { average, column, type Hyperprior, hyperprior, kernelHyperpriors, spread } from './hyperpriors.js';
+import { type LogDensity, maximise, withHyperpriors } from './fit.js';
+import { average, column, hyperprior, kernelHyperpriors, spread } from './hyperpriors.js';
 import { laplaceDirections } from './marginal.js';
-import { likelyPeriods } from './periods.js';
 import { freeNoise, type Problem } from './problem.js';
+import { chooseStart } from './start.js';
 
 /** What a fit decides. */
 export interface Fit {
@@ -26,9 +26,6 @@ const NUGGET = 1e-12;
 const AMPLE_NOISE = 100 * NUGGET;
 /** Squares of the data's spread, times the bounds of the hyperparameters, must stay within double precision. */
 const WIDEST_SPREAD = 1e100;
-/** The search starts from the best of these multiples of the priors' lengthscales and of the variance of y as noise. */
-const LENGTH_FACTORS = [3, 1, 0.3, 0.1, 0.03, 0.01, 0.003];
-const NOISE_SHARES = [0.3, 0.01];
 
 export function noiseAt(problem: Problem, values: Float64Array): number | Float64Array {
   return freeNoise(problem) ? values[values.length - 1] : (problem.noise as number | Float64Array);
@@ -95,31 +92,6 @@ function checkSpread(name: string, size: number): number {
   throw new RangeError(`${name} varies by ${size}, outside the limits of 1e-100 to 1e100; change its units`);
 }
 
-/** The user's starting values, with the others chosen from coarse grids: first each period, then lengths and noise. */
-function chooseStart(problem: Problem, density: LogDensity, priors: Hyperprior[], variance: number): Float64Array {
-  const noise = freeNoise(problem);
-  const free = [...problem.compiled.free, ...(noise ? [{ ...noise, role: 'noise', coordinates: [] }] : [])];
-  const open = (role: string): number[] => [...free.keys()].filter((i) => free[i].role === role && !free[i].start);
-  let start = vector(free.length, (i) => (free[i].start ? Math.log(free[i].start) : priors[i].centre));
-  const moved = (from: Float64Array, indices: number[], to: (i: number) => number): Float64Array =>
-    from.map((log, i) => (indices.includes(i) ? clamp(to(i), priors[i].lower, priors[i].upper) : log));
-
-  const [lengths, noises] = [open('length'), open('noise')];
-  const withNoise = (from: Float64Array, share: number) => moved(from, noises, () => Math.log(share * variance));
-  for (const i of open('period')) {
-    const periods = free[i].coordinates.flatMap((k) => likelyPeriods(column(problem.x, k), problem.y));
-    const candidates = periods.map((period) => moved(start, [i], () => Math.log(period)));
-    start = bestOf(density, [start, ...candidates]);
-  }
-  const scaled = (lengths.length > 0 ? LENGTH_FACTORS : [1]).map((factor) =>
-    moved(start, lengths, (i) => start[i] + Math.log(factor)),
-  );
-  return bestOf(
-    density,
-    noises.length > 0 ? scaled.flatMap((logs) => NOISE_SHARES.map((share) => withNoise(logs, share))) : scaled,
-  );
-}
-
 export function fitProblem(problem: Problem): Fit {
   const { x, y, compiled, method, mean = average(y) } = problem;
   const noise = freeNoise(problem);
@@ -127,10 +99,13 @@ export function fitProblem(problem: Problem): Fit {
 
   for (let k = 0; k < x.columns; k++) checkSpread(`coordinate ${k} of x`, spread(column(x, k)));
   const variance = checkSpread('y', spread(y, mean)) ** 2;
-  const priors = kernelHyperpriors(compiled.free, x, variance);
-  if (noise) priors.push(hyperprior('noise', variance, noise.start));
+  const priors = [
+    ...kernelHyperpriors(compiled.free, x, variance),
+    ...(noise ? [hyperprior('noise', variance, noise.start)] : []),
+  ].map((prior) => ({ ...prior, heavyTailed: true }));
 
-  const likelihood = logLikelihood(problem, mean);
+  // Values that never leave the mean would send the variance to zero, and claim certainty far from the data.
+  const likelihood: LogDensity = y.some((value) => value !== mean) ? logLikelihood(problem, mean) : () => 0;
   const density = method === 'maximumLikelihood' ? likelihood : withHyperpriors(likelihood, priors);
   const mode = maximise(density, priors, chooseStart(problem, density, priors, variance)).x;
   const directions = method === 'marginal' ? laplaceDirections(density, priors, mode) : [];

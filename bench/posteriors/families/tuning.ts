@@ -57,7 +57,7 @@ export const tuningFamilies: Record<string, Family> = {
   },
 
   dose5(source) {
-    const logDoses = grid(-4, 4, 36);
+    const logDoses = grid(-5, 5, 48);
     const response: Model = (x) => logDoses.map((logDose) => x[0] + x[1] / (1 + exp(x[3] * (x[2] - logDose))));
     return {
       about: 'A Hill dose-response curve with unknown log sigma, in a very wide box.',
@@ -69,7 +69,7 @@ export const tuningFamilies: Record<string, Family> = {
         [0.2, 6],
         [-3, 5],
       ],
-      logLikelihood: regression(source, response, near(source, [12, 70, 0.6, 1.3, 1.5]), (x) => exp(x[4])),
+      logLikelihood: regression(source, response, near(source, [12, 70, 0.6, 1.3, 1.2]), (x) => exp(x[4])),
     };
   },
 

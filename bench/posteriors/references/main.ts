@@ -48,7 +48,9 @@ function compute(label: string, problem: Member): { reference: Reference; agreed
     : summarise(importanceSample(problem, temper(problem, source), DRAWS, source), 'Importance sampling');
 
   const chains = temper(problem, source);
-  const { gsKL, mmtv, dLogZ } = score(reference, importanceSample(problem, chains, DRAWS, source));
+  // The shapes with exact draws are the least Gaussian, and so the noisiest under importance sampling.
+  const checkDraws = problem.draw ? 2 * DRAWS : DRAWS;
+  const { gsKL, mmtv, dLogZ } = score(reference, importanceSample(problem, chains, checkDraws, source));
   const byChains = score(reference, { samples: chains });
   const agreed =
     byChains.ok && gsKL <= AGREEMENT.gsKL && mmtv <= AGREEMENT.mmtv && Math.abs(dLogZ ?? Infinity) <= AGREEMENT.dLogZ;

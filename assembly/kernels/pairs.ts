@@ -15,7 +15,7 @@ function weightedSquare(a: v128, b: v128, weight: v128): v128 {
 
 /**
  * out ← scale · Σ_k (a_k − b_k)²/l_k². Differences come first, so nearby points far from the origin lose no digits.
- * Inputs go two at a time, which keeps the panel in registers; an odd one out is paired with a weight of zero.
+ * Inputs go two at a time, which keeps the panel in registers; an odd one out is paired with itself at half weight.
  */
 export function squaredDistances(node: usize, scale: f64, out: usize): void {
   const count = inputCount(node);
@@ -25,8 +25,9 @@ export function squaredDistances(node: usize, scale: f64, out: usize): void {
   for (let k: usize = 0; k < count; k += 2) {
     const first = inputColumn(node, k);
     const second = inputColumn(node, min(k + 1, count - 1));
-    const weight0 = f64x2.splat(scale * inverseSquare(node, k));
-    const weight1 = f64x2.splat(k + 1 < count ? scale * inverseSquare(node, k + 1) : 0);
+    const share = k + 1 < count ? scale : scale / 2;
+    const weight0 = f64x2.splat(share * inverseSquare(node, k));
+    const weight1 = f64x2.splat(share * inverseSquare(node, min(k + 1, count - 1)));
     const top0 = v128.load(Strip.panel + first * COLUMN);
     const low0 = v128.load(Strip.panel + first * COLUMN, 16);
     const top1 = v128.load(Strip.panel + second * COLUMN);
@@ -43,7 +44,7 @@ export function squaredDistances(node: usize, scale: f64, out: usize): void {
   }
 }
 
-/** out ← offset + Σ_k a_k b_k/l_k², two inputs at a time as above. */
+/** out ← offset + Σ_k a_k b_k/l_k², two inputs at a time; an odd one out is paired with a weight of zero. */
 export function dotProducts(node: usize, offset: f64, out: usize): void {
   const count = inputCount(node);
   const stride = Strip.dimension << 3;

@@ -12,13 +12,15 @@ import {
   isList,
 } from '../numerics/checks.js';
 import { concatenate, type Matrix, stack } from '../numerics/matrix.js';
-import { checkRows } from '../wasm/arena.js';
+import { checkRows, triangleLength } from '../wasm/arena.js';
 
 export type Points = readonly ArrayLike<number>[];
 
 const METHODS = ['map', 'maximumLikelihood', 'marginal'] as const;
 /** The most coordinates that a point may have. */
 const MAX_DIMENSION = 1024;
+/** The marginal GP keeps two factors for each fitted hyperparameter; this many doubles in all are 2 GiB. */
+const MAX_MARGINAL_DOUBLES = 2 ** 28;
 
 export interface GaussianProcessOptions {
   /** The points, each a list of coordinates. */
@@ -56,6 +58,14 @@ function checkOneEach(name: string, value: unknown, count: number): Float64Array
 const checkNoises = (value: unknown, count: number): Float64Array =>
   checkOneEach('noise', value, count).map((variance, i) => checkNonNegative(`noise[${i}]`, variance));
 
+function checkMemory(problem: Problem): Problem {
+  const doubles = problem.method === 'marginal' ? 2 * freeNames(problem).length * triangleLength(problem.x.rows) : 0;
+  if (doubles <= MAX_MARGINAL_DOUBLES) return problem;
+  throw new RangeError(
+    "method 'marginal' is past its limit of 2 GiB here; use 'map', which differs little on many points",
+  );
+}
+
 export function checkProblem(options: unknown): Problem {
   checkKeys('options', options, ['x', 'y', 'kernel', 'noise', 'mean', 'method']);
   const given = options as GaussianProcessOptions;
@@ -66,21 +76,22 @@ export function checkProblem(options: unknown): Problem {
   if (x.columns === 0 || x.columns > MAX_DIMENSION) {
     throw new RangeError(`x[0] has ${x.columns} coordinates; a point needs from 1 to the limit of ${MAX_DIMENSION}`);
   }
-  return {
+  return checkMemory({
     x,
     y: checkOneEach('y', given.y, x.rows),
     compiled: compileKernel(checkKernel('kernel', kernel), x.columns),
     noise: isList(noise) ? checkNoises(noise, x.rows) : checkHyperparameter('noise', noise, true),
     mean: mean === undefined ? undefined : checkFinite('mean', mean),
     method: checkChoice('method', method, METHODS),
-  };
+  });
 }
 
 /** The problem with further observations. They have noise of their own if, and only if, the earlier ones do. */
 export function extendProblem(problem: Problem, newX: unknown, newY: unknown, newNoise: unknown): Problem {
   if (isList(newX)) checkRows(problem.x.rows + newX.length);
   const x = checkPoints('x', newX, problem.x.columns);
-  const extended = { ...problem, x: stack(problem.x, x), y: concatenate(problem.y, checkOneEach('y', newY, x.rows)) };
+  const y = checkOneEach('y', newY, x.rows);
+  const extended = checkMemory({ ...problem, x: stack(problem.x, x), y: concatenate(problem.y, y) });
   if (problem.noise instanceof Float64Array) {
     if (newNoise === undefined)
       throw new TypeError('this model has a noise for each point; call condition(x, y, noise)');

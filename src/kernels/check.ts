@@ -13,6 +13,10 @@ import type { Hyperparameter, HyperparameterRule, Kernel } from './family.js';
 
 /** The most levels of sums and products. */
 const MAX_DEPTH = 16;
+/** The most entries in any list of a kernel. */
+const MAX_ENTRIES = 1024;
+
+const frozen = (value: unknown): unknown => (Array.isArray(value) ? Object.freeze(value.map(frozen)) : value);
 
 export function checkHyperparameter(name: string, value: unknown, mayBeZero: boolean): Hyperparameter {
   if (typeof value === 'number') return (mayBeZero ? checkNonNegative : checkPositive)(name, value);
@@ -32,6 +36,7 @@ export function checkList<Entry>(
   if (!isList(value) || value.length === 0) {
     throw new TypeError(`${name} must be a list with at least one entry, not ${show(value)}`);
   }
+  if (value.length > MAX_ENTRIES) throw new RangeError(`${name} is past the limit of ${MAX_ENTRIES} entries`);
   return Object.freeze(Array.from(value, (entry, i) => checkEntry(`${name}[${i}]`, entry)));
 }
 
@@ -63,7 +68,7 @@ export function checkKernel(name: string, value: unknown, depth = 0): Kernel {
   checkKeys(name, options, [...Object.keys({ ...hyperparameters, ...settings }), 'isotropic', 'coordinates']);
   const { isotropic, coordinates } = options;
   const checked: Record<string, unknown> = { type };
-  for (const [key, check] of Object.entries(settings)) checked[key] = check(`${name}.${key}`, options[key]);
+  for (const [key, check] of Object.entries(settings)) checked[key] = frozen(check(`${name}.${key}`, options[key]));
   for (const [key, rule] of Object.entries(hyperparameters)) {
     checked[key] = checkByRule(`${name}.${key}`, options[key], rule);
     if (isotropic === true && rule.list === 'coordinates' && isList(options[key])) {

@@ -25,6 +25,9 @@ export interface CompiledKernel {
   readonly free: readonly (Free & { readonly slots: readonly number[] })[];
 }
 
+/** The most hyperparameters that one kernel may leave free. */
+const MAX_FREE = 2048;
+
 const range = (count: number): number[] => Array.from({ length: count }, (_, k) => k);
 
 /**
@@ -40,7 +43,7 @@ function resolve(kernel: Kernel, d: number, choose: (free: Free) => number, path
       const name = `${path}parts[${i}].`;
       // The terms of a sum need relative weights even where the sum as a whole has no units.
       if (type === 'sum') {
-        const weighted = i > 0 && !part.parts && part.variance === undefined ? { ...part, variance: {} } : part;
+        const weighted = i > 0 && FAMILIES[part.type]?.hyperparameters.variance ? { variance: {}, ...part } : part;
         return resolve(weighted, d, choose, name, multiplier);
       }
       return resolve(part, d, choose, name, i === fixed.indexOf(undefined) ? carried : undefined);
@@ -90,7 +93,7 @@ function build(kernel: Kernel, d: number): Program {
 export function compileKernel(kernel: Kernel, dimension: number): CompiledKernel {
   const found: Free[] = [];
   const record = (free: Free): number => {
-    found.push(free);
+    if (found.push(free) > MAX_FREE) throw new RangeError(`the kernel is past the limit of ${MAX_FREE} fitted values`);
     return free.start ?? 1;
   };
   const program = build(resolve(kernel, dimension, record, '', 1), dimension);

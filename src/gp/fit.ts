@@ -1,5 +1,6 @@
 // The search for hyperparameters, for any model. Everything here is in their logarithms.
 import { type MinimizeOptions, type Minimum, minimize } from '../numerics/lbfgs.js';
+import { dot } from '../numerics/matrix.js';
 import type { Hyperprior } from './hyperpriors.js';
 
 /** A log likelihood or posterior, −Infinity where it has no value. It writes its gradient if given room for one. */
@@ -12,12 +13,27 @@ const TOLERANCE = 2e-3;
 export function withHyperpriors(logLikelihood: LogDensity, priors: readonly Hyperprior[]): LogDensity {
   return (logs, gradient) => {
     let total = logLikelihood(logs, gradient);
-    for (const [i, { centre, sd, heavyTailed }] of priors.entries()) {
+    for (const [i, { centre, sd }] of priors.entries()) {
       const z = (logs[i] - centre) / sd;
-      total -= heavyTailed ? Math.log1p(z * z) : (z * z) / 2;
-      if (gradient) gradient[i] -= (heavyTailed ? (2 * z) / (1 + z * z) : z) / sd;
+      total -= (z * z) / 2;
+      if (gradient) gradient[i] -= z / sd;
     }
     return total;
+  };
+}
+
+/**
+ * The log posterior under one heavy-tailed prior for them all, −2 log(1 + |z|²), with z the distances from the centres
+ * in sds. It steadies a fit to few points, but once the data have moved some hyperparameters far, the others are free
+ * to follow: long lengthscales go with a large variance, and a coordinate or the noise can be switched off.
+ */
+export function withPooledHyperpriors(logLikelihood: LogDensity, priors: readonly Hyperprior[]): LogDensity {
+  return (logs, gradient) => {
+    const value = logLikelihood(logs, gradient);
+    const z = priors.map(({ centre, sd }, i) => (logs[i] - centre) / sd);
+    const base = 1 + dot(z, z);
+    if (gradient) for (const [i, { sd }] of priors.entries()) gradient[i] -= (4 * z[i]) / (base * sd);
+    return value - 2 * Math.log(base);
   };
 }
 

@@ -7,8 +7,6 @@ import { type Matrix, sum, vector } from '../numerics/matrix.js';
 export interface Hyperprior {
   readonly centre: number;
   readonly sd: number;
-  /** Makes it Cauchy, of scale `sd`: as steady near the centre, but the data can switch a coordinate or the noise off. */
-  readonly heavyTailed?: boolean;
   readonly lower: number;
   readonly upper: number;
 }

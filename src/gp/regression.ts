@@ -5,7 +5,7 @@ import { recycle } from '../wasm/arena.js';
 import { kernelDiagonal } from '../wasm/kernels.js';
 import { NotPositiveDefiniteError } from '../wasm/linalg.js';
 import { Conditioned, type Observations } from './conditioned.js';
-import { type LogDensity, maximise, withHyperpriors } from './fit.js';
+import { type LogDensity, maximise, withPooledHyperpriors } from './fit.js';
 import { average, column, hyperprior, kernelHyperpriors, spread } from './hyperpriors.js';
 import { laplaceDirections } from './marginal.js';
 import { freeNoise, type Problem } from './problem.js';
@@ -102,11 +102,11 @@ export function fitProblem(problem: Problem): Fit {
   const priors = [
     ...kernelHyperpriors(compiled.free, x, variance),
     ...(noise ? [hyperprior('noise', variance, noise.start)] : []),
-  ].map((prior) => ({ ...prior, heavyTailed: true }));
+  ];
 
   // Values that never leave the mean would send the variance to zero, and claim certainty far from the data.
   const likelihood: LogDensity = y.some((value) => value !== mean) ? logLikelihood(problem, mean) : () => 0;
-  const density = method === 'maximumLikelihood' ? likelihood : withHyperpriors(likelihood, priors);
+  const density = method === 'maximumLikelihood' ? likelihood : withPooledHyperpriors(likelihood, priors);
   const mode = maximise(density, priors, chooseStart(problem, density, priors, variance)).x;
   const directions = method === 'marginal' ? laplaceDirections(density, priors, mode) : [];
   return { mean, values: mode.map(Math.exp), directions };

@@ -11,6 +11,8 @@ const LENGTH_FACTORS = [1, 3, 0.3, 0.1, 0.03, 0.01, 0.003];
 /** Shares of the variance of y that are put down to noise: with each of those lengthscales, and then alone. */
 const NOISE_SHARES = [0.01, 0.3];
 const MOSTLY_NOISE = 0.9;
+/** Like terms that start alike stay alike, so each further lengthscale on the same coordinates starts this much shorter. */
+const STAGGER = 0.5;
 
 /** The logs of the user's starting values, with the others chosen from coarse grids. `variance` is that of y. */
 export function chooseStart(
@@ -30,6 +32,13 @@ export function chooseStart(
     moved(scaled(from, 'variance', 1 - share), open('noise'), () => Math.log(share * variance));
 
   let start = vector(free.length, (i) => (free[i].start ? Math.log(free[i].start) : priors[i].centre));
+  const seen = new Map<string, number>();
+  for (const i of open('length')) {
+    const key = String(free[i].coordinates);
+    const repeats = seen.get(key) ?? 0;
+    start = moved(start, [i], (log) => log + repeats * Math.log(STAGGER));
+    seen.set(key, repeats + 1);
+  }
   for (const i of open('period')) {
     const periods = free[i].coordinates.flatMap((k) => likelyPeriods(column(problem.x, k), problem.y));
     start = bestOf(density, [start, ...periods.map((period) => moved(start, [i], () => Math.log(period)))]);

@@ -22,6 +22,13 @@ describe('the default fit', () => {
     expect(distance(gp.predictMean(held.x), held.y)).toBeLessThan(0.4);
   });
 
+  it('gives two like terms a scale each', () => {
+    const data = observe(200, { d: 1, f: ([t]) => 10 * Math.sin(5 * t) + 0.5 * Math.sin(90 * t) });
+    const kernel = kernels.sum(kernels.squaredExponential(), kernels.squaredExponential());
+    const [long, short] = GaussianProcess.fit({ ...data, kernel }).kernel.parts.map((part) => part.lengthscale[0]);
+    expect(Math.abs(Math.log10(long / short))).toBeGreaterThan(0.8);
+  });
+
   it('interpolates exact data closely', () => {
     const gp = GaussianProcess.fit({ ...observe(80, { sd: 0 }), kernel: kernels.squaredExponential() });
     expect(distance(gp.predictMean(POINTS), POINTS.map(smooth))).toBeLessThan(1e-4);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { withHyperpriors } from '../../src/gp/fit.js';
+import { withHyperpriors, withPooledHyperpriors } from '../../src/gp/fit.js';
 import { hyperprior } from '../../src/gp/hyperpriors.js';
 import { laplaceDirections, marginalVariance, neighbours } from '../../src/gp/marginal.js';
 import { checkProblem } from '../../src/gp/problem.js';
@@ -45,8 +45,8 @@ it.each([
 ])('searches with the gradient that finite differences give: $type', (kernel) => {
   const problem = checkProblem({ ...observe(21), kernel });
   const size = problem.compiled.free.length + 1;
-  const priors = Array.from({ length: size }, (_, i) => ({ ...hyperprior('length', 2), heavyTailed: i % 2 === 0 }));
-  const density = withHyperpriors(logLikelihood(problem, 0.2), priors);
+  const priors = Array.from({ length: size }, (_, i) => hyperprior(i % 2 ? 'length' : 'noise', 2));
+  const density = withPooledHyperpriors(withHyperpriors(logLikelihood(problem, 0.2), priors), priors);
   const anyLogs = fc.array(fc.double({ min: -1.5, max: 1, noNaN: true }), { minLength: size, maxLength: size });
   const property = fc.property(anyLogs, (list) => {
     const [logs, gradient] = [Float64Array.from(list), new Float64Array(size)];
@@ -180,12 +180,14 @@ describe('the marginal GP', () => {
   });
 
   it('keeps the mean, and covers more of a function seen at few points', () => {
-    const held = observe(200, { sd: 0 });
+    const f = ([a, b]) => Math.abs(a - 0.4) + Math.exp(-30 * (b - 0.5) ** 2);
+    const held = observe(200, { sd: 0, f });
     const covered = { map: 0, marginal: 0 };
     for (let seed = 0; seed < 20; seed++) {
       const means = Object.keys(covered).map((method) => {
-        const { mean, variance } = GaussianProcess.fit({ ...observe(8, { seed }), method }).predict(held.x);
-        covered[method] += held.y.filter((f, i) => Math.abs(f - mean[i]) < 1.96 * Math.sqrt(variance[i])).length / 4000;
+        const { mean, variance } = GaussianProcess.fit({ ...observe(12, { seed, f }), method }).predict(held.x);
+        covered[method] +=
+          held.y.filter((truth, i) => Math.abs(truth - mean[i]) < 1.96 * Math.sqrt(variance[i])).length / 4000;
         return mean;
       });
       expect(means[1]).toEqual(means[0]);

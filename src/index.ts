@@ -13,3 +13,13 @@ export { type IntegrateDataOptions, type IntegrateOptions, integrate, integrateD
 export { type IntegrandValue, QuadratureLearner } from './quadrature/learner.js';
 export { QUADRATURE_SETTINGS, type QuadratureSettings } from './quadrature/settings.js';
 export { useWasmModule } from './wasm/core.js';
+export { infer, type InferOptions } from './inference/infer.js';
+export { type Acquisition, acquisitions, type Candidates } from './inference/acquisitions.js';
+export { InferenceLearner } from './inference/learner.js';
+export type { EvaluationRecord, Failure, Value } from './inference/ledger.js';
+export { Posterior } from './inference/result/posterior.js';
+export type { PosteriorJSON } from './inference/result/stored.js';
+export type { Estimate, Summary } from './inference/result/summary.js';
+export { INFERENCE_SETTINGS, type InferenceSettings } from './inference/settings.js';
+export type { Point } from './inference/space.js';
+export { type RunState, type StoppingRule, stoppingRules } from './inference/stopping.js';

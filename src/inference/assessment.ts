@@ -1,0 +1,93 @@
+// How wrong the surrogate may be where it matters, measured on particles from the last few temperatures.
+import { type Matrix, selectRows, stack, vector } from '../numerics/matrix.js';
+import { normalise } from '../numerics/moments.js';
+import { logSumExp } from '../numerics/special.js';
+import type { Landscape } from './landscape.js';
+import type { Data } from './ledger.js';
+import { type Population, type Scored, select } from './sampling/particles.js';
+import { supportLevel } from './surrogate/region.js';
+import { bulkDepth } from './surrogate/warp.js';
+import { K } from './knobs.js';
+
+export interface Assessment {
+  /** Points that cover the mass and its tails: where the error is measured, and where to evaluate next. */
+  readonly candidates: Scored;
+  /** The share of the mass that each stands for, by the surrogate's mean. */
+  readonly weights: Float64Array;
+  /** The same if the surrogate is too low by as much as is plausible. They sum to more than one. */
+  readonly hopefulWeights: Float64Array;
+  /** The classifier's level at each; Infinity if there is no classifier. */
+  readonly levels: Float64Array;
+  /** Of the tempered log likelihood. */
+  readonly covariance: Matrix;
+  /** How many times larger recent squared errors were than the surrogate expected; at least 1. */
+  readonly inflation: number;
+  /** The expected divergence from the true posterior, in nats, due to the surrogate and to the classifier. */
+  readonly surrogateError: number;
+  readonly boundaryError: number;
+  /** The share of the mass inside the classifier's margin. */
+  readonly doubt: number;
+  readonly logEvidenceSd: number;
+}
+
+const CANDIDATES = 240;
+/** The surrogate may plausibly be too low by this many sd. */
+const HOPE = 1.5;
+/** One wild error counts as at most this many sd. */
+const WORST_ERROR = 20;
+
+/** The mean squared standardised error of recent predictions in or near the bulk, or 1 if that is less. */
+export function inflationOf({ records, values, points }: Data): number {
+  const floor = Math.max(...values) - 2 * bulkDepth(points.columns);
+  const errors = records.flatMap(({ predicted }, i) => {
+    if (!predicted || values[i] === -Infinity || Math.max(values[i], predicted.mean) < floor) return [];
+    return Math.min(WORST_ERROR, Math.abs(Math.max(values[i], floor - bulkDepth(points.columns)) - predicted.mean) / predicted.sd) ** 2;
+  });
+  const recent = errors.slice(-Math.ceil(Math.max(K.window ?? 4, points.columns, errors.length / 10)));
+  return Math.max(1, recent.reduce((a, b) => a + b, 0) / recent.length || 1);
+}
+
+/** Pools populations, and weighs each particle for the coolest by the balance heuristic. */
+function pool(ladder: readonly Population[]): { candidates: Scored; logWeights: Float64Array } {
+  const each = vector(Math.ceil((K.cands ?? CANDIDATES) / ladder.length), (i) => i);
+  const parts = ladder.map((population) => select(population, each));
+  const join = (key: 'logLikelihood' | 'logPrior'): Float64Array => Float64Array.from(parts.flatMap((part) => [...part[key]]));
+  const candidates = { points: parts.map(({ points }) => points).reduce(stack), logLikelihood: join('logLikelihood'), logPrior: join('logPrior') };
+  const logWeights = candidates.logLikelihood.map((value) => {
+    const densities = ladder.map(({ coolness, logMass }) => coolness * value - logMass);
+    return densities[ladder.length - 1] - logSumExp(densities);
+  });
+  return { candidates, logWeights };
+}
+
+export function assess({ surrogate, support }: Landscape, ladder: readonly Population[], data: Data): Assessment {
+  const { coolness } = ladder[ladder.length - 1];
+  const { candidates, logWeights } = pool(ladder);
+  const m = logWeights.length;
+  const levels = support ? supportLevel(support, candidates.points) : vector(m, () => Infinity);
+  // Across the margin, the chance that the likelihood is not zero rises evenly from 0 to 1.
+  const weights = normalise(logWeights.map((value, i) => value + Math.log(Math.min(1, (levels[i] + 1) / 2))));
+  const doubt = weights.reduce((total, weight, i) => total + (levels[i] < 1 ? (2 * weight) / (levels[i] + 1) : 0), 0);
+
+  const covariance = surrogate.covariance(candidates.points);
+  const c = covariance.data;
+  for (let at = 0; at < c.length; at++) c[at] *= coolness ** 2;
+  const withMean = vector(m, (i) => {
+    let total = 0;
+    for (let j = 0; j < m; j++) total += c[i * m + j] * weights[j];
+    return total;
+  });
+  const common = withMean.reduce((total, value, i) => total + value * weights[i], 0);
+  const inflation = inflationOf(data);
+  // An error shared by all points moves only the evidence. For the rest, KL ≈ ½ Var(error) over the posterior.
+  const own = vector(m, (i) => inflation * Math.max(0, c[i * m + i] - 2 * withMean[i] + common));
+  const peak = Math.max(...candidates.logLikelihood);
+  const hopefulWeights = weights.map((weight, i) => {
+    const room = 1 + coolness * (peak - candidates.logLikelihood[i]);
+    return weight * Math.exp(Math.min((K.hope ?? HOPE) * Math.sqrt(own[i]), room));
+  });
+  const surrogateError = own.reduce((total, variance, i) => total + (hopefulWeights[i] * variance) / (1 + variance), 0) / 2;
+  const boundaryError = (K.doubt ?? 2) * doubt ** 2;
+  const logEvidenceSd = Math.sqrt(inflation * Math.max(0, common) + surrogateError ** 2 + (doubt / 3) ** 2);
+  return { candidates, weights, hopefulWeights, levels, covariance, inflation, surrogateError, boundaryError, doubt, logEvidenceSd };
+}

@@ -1,0 +1,2 @@
+// biome-ignore-all lint: temporary
+export const K: any = JSON.parse((globalThis as any).process?.env.K ?? '{}');

@@ -1,0 +1,40 @@
+import type { Matrix } from '../numerics/matrix.js';
+import { selectRows } from '../numerics/matrix.js';
+import type { Target } from './sampling/particles.js';
+import type { Space } from './space.js';
+import { type Region, reachPenalty, supportLevel } from './surrogate/region.js';
+import type { Surrogate } from './surrogate/surrogate.js';
+
+/** All that is believed about the posterior density: the prior, the surrogate, and where the surrogate applies. */
+export interface Landscape {
+  readonly space: Space;
+  readonly surrogate: Surrogate;
+  /** Where the likelihood is not zero; absent until a zero has been seen. */
+  readonly support?: Region;
+  /** Near enough to good evaluations for the surrogate to be believed. */
+  readonly reach?: Region;
+}
+
+/** The density to sample. Points whose support level is below `edge` have none: 0 is the best guess of the boundary. */
+export function targetOf({ space, surrogate, support, reach }: Landscape, edge: number): Target {
+  return (points: Matrix) => {
+    const logPrior = space.logPrior(points);
+    const logLikelihood = new Float64Array(points.rows);
+    const inside: number[] = [];
+    for (let i = 0; i < points.rows; i++) if (logPrior[i] > -Infinity) inside.push(i);
+    const allowed = inside.length === points.rows ? points : selectRows(points, inside);
+    const mean = surrogate.mean(allowed);
+    const levels = support && supportLevel(support, allowed);
+    const penalties = reach && reachPenalty(reach, allowed);
+    for (let j = 0; j < inside.length; j++) {
+      const i = inside[j];
+      if (!Number.isFinite(mean[j]) || (levels && levels[j] < edge)) logPrior[i] = -Infinity;
+      else logLikelihood[i] = mean[j];
+      if (penalties) logPrior[i] += penalties[j];
+    }
+    return { points, logLikelihood, logPrior };
+  };
+}
+
+/** Draws keep to this side of the classifier's margin: better to shave a sliver of mass than to draw a forbidden point. */
+export const SURE_EDGE = 0.7;

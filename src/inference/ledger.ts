@@ -1,0 +1,113 @@
+// The evaluations of a run: the one state that cannot be rebuilt.
+import { checkFinite, checkKeys, checkNonNegative, isRecord, show } from '../numerics/checks.js';
+import { fromRows, type Matrix, vector } from '../numerics/matrix.js';
+import type { Point, Space } from './space.js';
+
+/** What the likelihood returns: its logarithm, alone or with its noise and with quantities derived on the way. */
+export type Value = number | { logLikelihood: number; sd?: number; derived?: Record<string, number> };
+
+export interface Prediction {
+  readonly mean: number;
+  /** Of the value that a call would return, so noise is included. */
+  readonly sd: number;
+}
+
+/** One finished call. */
+export interface EvaluationRecord<Name extends string = string> {
+  readonly point: Point<Name>;
+  /** NaN if the call threw. */
+  readonly logLikelihood: number;
+  readonly sd?: number;
+  readonly derived?: Readonly<Record<string, number>>;
+  /** Present if the call threw or gave NaN. The cause is the error's name. */
+  readonly failure?: { readonly cause: string; readonly message: string };
+  /** What the surrogate expected before it saw the value. */
+  readonly predicted?: Prediction;
+  /** Why the point was chosen; absent for points that were not asked for. */
+  readonly purpose?: Purpose;
+}
+
+export const PURPOSES = ['start', 'learn', 'boundary', 'noise', 'search', 'importance'] as const;
+export type Purpose = (typeof PURPOSES)[number];
+
+/** The calls that failed for one cause, and the first of them. */
+export interface Failure<Name extends string = string> {
+  readonly cause: string;
+  readonly count: number;
+  readonly point: Point<Name>;
+  readonly message: string;
+}
+
+/** The evaluations as a round reads them. */
+export interface Data {
+  readonly points: Matrix;
+  /** −Infinity wherever the likelihood counts as zero. */
+  readonly values: Float64Array;
+  readonly variances: Float64Array;
+  readonly logPrior: Float64Array;
+  readonly records: readonly EvaluationRecord[];
+}
+
+/** Log likelihoods at or below this are a way of writing "forbidden". */
+const FORBIDDEN = -1e20;
+/** So is a value that recurs exactly, this far below the best. */
+const FORBIDDEN_DROP = 500;
+
+/** The values of a point, in the order of `names`. */
+export function readPoint(names: readonly string[], point: unknown): number[] {
+  checkKeys('point', point, names);
+  return names.map((name) => checkFinite(`point.${name}`, (point as Point)[name]));
+}
+
+export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
+  const { logLikelihood, sd, derived }: Record<string, unknown> = isRecord(value) ? value : { logLikelihood: value };
+  if (typeof logLikelihood !== 'number' || logLikelihood === Infinity) {
+    const fix = logLikelihood === Infinity ? 'a likelihood must be finite, so keep the bounds off its pole' : 'return a number, or { logLikelihood, sd, derived }';
+    throw new TypeError(`the log likelihood at ${show(point)} was ${show(value)}; ${fix}`);
+  }
+  if (isRecord(value)) checkKeys(`the value at ${show(point)}`, value, ['logLikelihood', 'sd', 'derived']);
+  if (derived !== undefined && !(isRecord(derived) && Object.values(derived).every((entry) => typeof entry === 'number'))) {
+    throw new TypeError(`derived at ${show(point)} was ${show(derived)}; it must be an object of numbers`);
+  }
+  return {
+    point,
+    logLikelihood,
+    ...(sd !== undefined && logLikelihood > -Infinity && { sd: checkNonNegative(`sd at ${show(point)}`, sd) }),
+    ...(derived !== undefined && { derived: { ...(derived as Record<string, number>) } }),
+    ...(Number.isNaN(logLikelihood) && { failure: { cause: 'NaN', message: 'the log likelihood was NaN' } }),
+  };
+}
+
+export function recordOfError(point: Point, error: unknown): EvaluationRecord {
+  const { name, message } = isRecord(error) ? error : { name: undefined, message: error };
+  const failure = { cause: typeof name === 'string' ? name : 'Error', message: typeof message === 'string' ? message : show(error) };
+  return { point, logLikelihood: Number.NaN, failure };
+}
+
+export const isUsable = ({ logLikelihood }: EvaluationRecord): boolean => logLikelihood > FORBIDDEN;
+
+export function failuresOf<Name extends string>(records: readonly EvaluationRecord<Name>[]): Failure<Name>[] {
+  const byCause = new Map<string, Failure<Name>>();
+  for (const { point, failure } of records) {
+    if (!failure) continue;
+    const first = byCause.get(failure.cause) ?? { ...failure, point, count: 0 };
+    byCause.set(failure.cause, { ...first, count: first.count + 1 });
+  }
+  return [...byCause.values()];
+}
+
+export function dataOf(records: readonly EvaluationRecord[], space: Space): Data {
+  const points = space.toWorking(fromRows(records.map(({ point }) => space.names.map((name) => point[name])), space.dimension));
+  const repeats = new Map<number, number>();
+  let best = -Infinity;
+  for (const { logLikelihood } of records) {
+    repeats.set(logLikelihood, 1 + (repeats.get(logLikelihood) ?? 0));
+    if (logLikelihood > best) best = logLikelihood;
+  }
+  const values = vector(records.length, (i) => {
+    const { logLikelihood } = records[i];
+    const isMarker = repeats.get(logLikelihood) !== 1 && logLikelihood < best - FORBIDDEN_DROP;
+    return isUsable(records[i]) && !isMarker ? logLikelihood : -Infinity;
+  });
+  return { points, values, variances: vector(records.length, (i) => (records[i].sd ?? 0) ** 2), logPrior: space.logPrior(points), records };
+}

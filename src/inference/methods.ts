@@ -1,0 +1,50 @@
+// A method is a choice of parts for the one loop.
+import { selectRows } from '../numerics/matrix.js';
+import { type Acquisition, acquisitions } from './acquisitions.js';
+import { buildModel, type Model, rank, type Situation, supportOf } from './modelling.js';
+import { type StoppingRule, stoppingRules } from './stopping.js';
+import { fitRadial } from './surrogate/radial.js';
+import { K } from './knobs.js';
+
+export interface Method {
+  /** Evaluations before the first model. */
+  initialPoints(dimension: number): number;
+  model(previous: Model | undefined, situation: Situation): Model;
+  /** Whether it finds the bulk by cooling, and takes the default's precautions: a search for modes, a test of noise. */
+  readonly anneals: boolean;
+  readonly acquisition: Acquisition;
+  readonly stoppingRule: StoppingRule;
+}
+
+/** Values this many sd down a Gaussian, and lower, go to the classifier. */
+const VERY_LOW_SDS = 20;
+
+/** GPry's model: a squared exponential on the standardised values, and a classifier for infinite and very low ones. */
+function radialModel(previous: Model | undefined, { space, data, cloud }: Situation): Model {
+  const { drops, order } = rank(data, 1);
+  const d = space.dimension;
+  // The χ² of d degrees of freedom at that depth, to first order, but never so shallow as to leave under 2d + 2 points.
+  const limit = Math.max((VERY_LOW_SDS ** 2 + d * Math.log(VERY_LOW_SDS ** 2 / d)) / 2, drops[order[Math.min(order.length, 2 * d + 2) - 1]]);
+  const kept = order.filter((i) => drops[i] <= limit);
+  const values = Float64Array.from(kept, (i) => data.values[i]);
+  const surrogate = fitRadial(space, cloud, selectRows(data.points, kept), values, previous?.fitted.shape);
+  const { shape } = surrogate;
+  const n = data.values.length;
+  return {
+    space,
+    surrogate,
+    support: supportOf(shape.frame, data, (i) => !(drops[i] <= limit)),
+    fitted: { shape, flexible: shape, fits: 0 },
+    fittedAt: n,
+    seen: n,
+  };
+}
+
+export const METHODS = ['default', 'gpry'] as const;
+
+export function methodOf(name: (typeof METHODS)[number]): Method {
+  if (name === 'gpry') {
+    return { initialPoints: (d) => 3 * d, model: radialModel, anneals: false, acquisition: acquisitions.gpry, stoppingRule: stoppingRules.correctPredictions() };
+  }
+  return { initialPoints: (d) => (K.init ?? 2) * d + 2, model: buildModel, anneals: true, acquisition: acquisitions.varianceReduction, stoppingRule: stoppingRules.confirmedError() };
+}

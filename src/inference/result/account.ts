@@ -1,0 +1,52 @@
+import type { Matrix } from '../../numerics/matrix.js';
+import type { EvaluationRecord } from '../ledger.js';
+import type { SearchReport } from '../search.js';
+import type { PlainSettings } from '../settings.js';
+import type { RoundSummary } from '../stopping.js';
+import type { Estimate, Summary } from './summary.js';
+
+/** The answer as corrected by true evaluations at draws of the surrogate. */
+export interface ImportanceCheck<Name extends string = string> {
+  readonly evaluations: number;
+  /** Close to `evaluations` when the surrogate is right. */
+  readonly effectiveSampleSize: number;
+  readonly logEvidence: Estimate;
+  readonly mean: Record<Name, Estimate>;
+  readonly sd: Record<Name, Estimate>;
+}
+
+/** The plain facts of a finished run. */
+export interface Account<Name extends string = string> {
+  /** Whether the posterior was learned to the tolerance, and that held up against fresh evaluations. */
+  readonly converged: boolean;
+  readonly stopReason: string;
+  readonly warnings: readonly string[];
+  /** The log of the likelihood's mean over the prior. The sd joins the surrogate's error and the sampler's. */
+  readonly logEvidence: Estimate;
+  /** The estimated Kullback–Leibler divergence from the true posterior, in nats: what `tolerance` bounds. */
+  readonly error: number;
+  /** The sd of the noise found in the log likelihood, beyond any that was declared; 0 if none was. */
+  readonly noise: number;
+  /** What was done to find further modes. */
+  readonly search: SearchReport;
+  /** Summaries of the quantities that the likelihood returned as `derived`. */
+  readonly derived: Readonly<Record<string, Summary>>;
+  /** Present if `importanceSamples` were asked for and made. */
+  readonly importance?: ImportanceCheck<Name>;
+  readonly settings: PlainSettings;
+  /** Every call, in the order in which they finished. */
+  readonly records: readonly EvaluationRecord<Name>[];
+  readonly history: readonly RoundSummary[];
+}
+
+/** Equally weighted draws, in working coordinates and in random order, with what is needed to judge them. */
+export interface Sample {
+  readonly points: Matrix;
+  readonly effectiveSize: number;
+  /** The factor on the surrogate's covariance that its record of errors and its hyperparameters call for. */
+  readonly inflation: number;
+  /** False if the run had a `logPrior` or `constraint` that is no longer at hand, so no fresh draws can be made. */
+  readonly renewable: boolean;
+}
+
+export const SAMPLE_SIZE = 4000;

@@ -1,0 +1,34 @@
+import { selectRows } from '../../numerics/matrix.js';
+import type { Landscape } from '../landscape.js';
+import type { Data } from '../ledger.js';
+import { rank } from '../modelling.js';
+import { quadraticTerms } from '../surrogate/fitting.js';
+import { fitRadial } from '../surrogate/radial.js';
+import { bulkDepth } from '../surrogate/warp.js';
+import type { Sample } from './account.js';
+import { accuracyOf } from './posterior.js';
+import { mapStatistics, type Summary, summarise } from './summary.js';
+
+/** A derived quantity is fitted on the evaluations within this many depths of the bulk, and on no more than so many. */
+const DEPTH = 3;
+const MOST_POINTS = 400;
+
+/** Summaries of each derived quantity, from a Gaussian process of its own whose error is added to theirs. */
+export function summariseDerived(landscape: Landscape, sample: Sample, data: Data): Record<string, Summary> {
+  const { space } = landscape;
+  const { drops, order } = rank(data, 1);
+  const names = [...new Set(order.flatMap((i) => Object.keys(data.records[i].derived ?? {})))];
+  if (names.length === 0) return {};
+  const accuracy = accuracyOf(landscape, sample);
+  const entries = names.flatMap((name) => {
+    const valueAt = (i: number): number => data.records[i].derived?.[name] ?? Number.NaN;
+    const isNear = (i: number, place: number): boolean => drops[i] < DEPTH * bulkDepth(space.dimension) || place < quadraticTerms(space.dimension);
+    const used = order.filter((i) => Number.isFinite(valueAt(i))).filter(isNear).slice(0, MOST_POINTS);
+    if (used.length === 0) return [];
+    const { mean, sd } = fitRadial(space, sample, selectRows(data.points, used), Float64Array.from(used, valueAt)).predict(sample.points);
+    const own = Math.sqrt(sd.reduce((total, value) => total + (value * value) / sd.length, 0));
+    const summary = summarise(mean, accuracy);
+    return [[name, { ...summary, error: mapStatistics((key) => Math.hypot(summary.error[key], own)) }]];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,70 @@
+// Summaries of a quantity over the draws, each with an error that joins the surrogate's and the sampler's.
+import { clamp, type Matrix, sum, vector } from '../../numerics/matrix.js';
+
+/** The probability below each reported quantile. */
+export const QUANTILES = { lower95: 0.025, lower68: 0.16, median: 0.5, upper68: 0.84, upper95: 0.975 } as const;
+
+export type Statistics = Record<'mean' | 'sd' | keyof typeof QUANTILES, number>;
+
+export interface Summary extends Statistics {
+  /** The standard error of each. */
+  readonly error: Statistics;
+}
+
+export interface Estimate {
+  readonly value: number;
+  readonly sd: number;
+}
+
+/** What limits the draws' accuracy. */
+export interface Accuracy {
+  /** The covariance of the surrogate's error between the first draws. */
+  readonly covariance: Matrix;
+  /** How many independent draws they are worth. */
+  readonly effectiveSize: number;
+}
+
+/**
+ * The posterior mean of f, given at each draw. An error ε in the log density moves it by Cov(f, ε) to first order, but
+ * never by much more than f's own spread.
+ */
+export function expectation(values: Float64Array, { covariance: { rows: m, data }, effectiveSize }: Accuracy): Estimate {
+  const value = values[0] + sum(values.map((entry) => entry - values[0])) / values.length;
+  const variance = sum(values.map((entry) => (entry - value) ** 2)) / values.length;
+  const probed = sum(values.subarray(0, m).map((entry) => entry - value)) / m;
+  const pull = vector(m, (i) => (values[i] - value - probed) / m);
+  let modelled = 0;
+  for (let i = 0; i < m; i++) {
+    let total = 0;
+    for (let j = 0; j < m; j++) total += data[i * m + j] * pull[j];
+    modelled += pull[i] * total;
+  }
+  return { value, sd: Math.sqrt(clamp(modelled, 0, 4 * variance) + variance / effectiveSize) };
+}
+
+export function mapStatistics(entry: (key: keyof Statistics) => number): Statistics {
+  return Object.fromEntries(['mean', 'sd', ...Object.keys(QUANTILES)].map((key) => [key, entry(key as keyof Statistics)])) as Statistics;
+}
+
+export function summarise(values: Float64Array, accuracy: Accuracy): Summary {
+  const sorted = values.toSorted();
+  const at = (p: number): number => sorted[clamp(Math.floor(p * sorted.length), 0, sorted.length - 1)];
+  const mean = expectation(values, accuracy);
+  const variance = expectation(values.map((value) => (value - mean.value) ** 2), accuracy);
+  const sd = Math.sqrt(variance.value);
+  const estimate = (key: keyof Statistics): Estimate => {
+    if (key === 'mean') return mean;
+    if (key === 'sd') return { value: sd, sd: variance.sd / (2 * sd) || 0 };
+    // A quantile is as uncertain as the probability below it, carried through the quantile function.
+    const p = QUANTILES[key];
+    const slack = expectation(values.map((value) => Number(value <= at(p))), accuracy).sd;
+    return { value: at(p), sd: (at(p + slack) - at(p - slack)) / 2 };
+  };
+  const errors: Partial<Statistics> = {};
+  const statistics = mapStatistics((key) => {
+    const { value, sd: error } = estimate(key);
+    errors[key] = error;
+    return value;
+  });
+  return { ...statistics, error: errors as Statistics };
+}

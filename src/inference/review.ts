@@ -1,0 +1,77 @@
+// Takes stock of the evaluations so far. A pure function of them, of the seed and of the review before.
+import { toRows } from '../numerics/matrix.js';
+import { moments } from '../numerics/moments.js';
+import { Random } from '../numerics/random.js';
+import { type Choice, twin } from './choice.js';
+import { dataOf, type EvaluationRecord } from './ledger.js';
+import type { Method } from './methods.js';
+import { rank } from './modelling.js';
+import { Opening } from './opening.js';
+import { advance, fullReach, outsetFrom, type Round, SETTLED_DRIFT } from './round.js';
+import { NOT_SEARCHED, type SearchReport, search } from './search.js';
+import type { PlainSettings } from './settings.js';
+import type { Space } from './space.js';
+import type { RunState } from './stopping.js';
+import { STREAM } from './streams.js';
+import { K } from './knobs.js';
+
+/** What is fixed for a run. */
+export interface Setup {
+  readonly space: Space;
+  readonly method: Method;
+  readonly settings: PlainSettings;
+}
+
+export interface Review {
+  readonly round: Round;
+  readonly rounds: RunState['rounds'];
+  /** Once the stopping rule is met: the precautions that are still to be taken. */
+  readonly precautions: readonly Choice[];
+  readonly search: SearchReport;
+  readonly finished: boolean;
+}
+
+function nextRound({ space: first, method, settings }: Setup, records: readonly EvaluationRecord[], previous?: Round): Round {
+  const old = previous?.model.space ?? first;
+  const seen = dataOf(records, old);
+  const best = records[rank(seen, previous?.temperature ?? 1).order[0]].point;
+  const space = old.centredOn(old.names.map((name) => best[name]));
+  const random = new Random(settings.seed, STREAM.round, records.length);
+  if (previous && space === old) return advance(previous, seen, space, method, random);
+  // Moving the cut of a periodic parameter changes the coordinates, so the model starts afresh from its particles.
+  const cloud = previous ? { points: space.toWorking(old.toValues(previous.population.points)) } : new Opening(space, settings.start, new Random(settings.seed, STREAM.cloud)).cloud();
+  return advance({ ...outsetFrom(cloud), temperature: previous?.temperature ?? Infinity }, dataOf(records, space), space, method, random);
+}
+
+export function review(setup: Setup, records: readonly EvaluationRecord[], previous?: Review): Review {
+  const { method, settings } = setup;
+  const round = nextRound(setup, records, previous?.round);
+  const { assessment, temperature, population, evaluations, model } = round;
+  const { dimension } = model.space;
+  const data = dataOf(records, model.space);
+  const isSettled = temperature === 1 && round.drift < SETTLED_DRIFT && (round.radius === fullReach(dimension) || !method.anneals);
+  const { mean, covariance } = moments(population.points);
+  const summary = {
+    evaluations,
+    best: Math.max(...data.values),
+    temperature,
+    error: isSettled ? assessment.surrogateError + assessment.boundaryError : Infinity,
+    logEvidence: temperature === 1 ? { value: population.logMass, sd: assessment.logEvidenceSd } : { value: Number.NaN, sd: Infinity },
+    mean: Array.from(mean),
+    covariance: toRows(covariance),
+  };
+  const rounds = [...(previous?.rounds ?? []), summary];
+  if (K.trace) {
+    const { shape } = round.model.surrogate;
+    const f = (x: number) => +x.toPrecision(2);
+    const t = shape.theta, d = dimension, n = evaluations;
+    console.log(`n=${n} best=${summary.best.toFixed(1)} ${records[n-1].purpose}:${records[n-1].logLikelihood.toFixed(2)}/${records[n-1].predicted?.mean.toFixed(2)}±${f(records[n-1].predicted?.sd ?? 0)} T=${f(round.temperature)} err=${f(assessment.surrogateError)} b=${f(assessment.doubt)} inf=${f(assessment.inflation)} dr=${f(round.drift)} r=${f(round.radius)} K=${round.proposal.length} ${shape.form.kind[0]}${shape.form.onAxes ? 'A' : 'Z'}${shape.form.scaleAxis} lam=${f(Math.exp(t[0]))} g=${f(t[1])} q=${f(Math.exp(t[2]))} a=${f(Math.exp(t[3]))} nz=${f(Math.exp(t[4]))} c=${f(Math.exp(t[5]))}` + (K.trace > 1 ? ` B=${[...t.slice(6, 6 + d)].map((x) => x.toFixed(2))} L=${[...t.slice(6 + d)].map((x) => f(Math.exp(x)))}` : ''));
+  }
+  const unfinished = { round, rounds, precautions: [], search: previous?.search ?? NOT_SEARCHED, finished: false };
+  if (!method.stoppingRule({ dimension, tolerance: settings.tolerance, rounds, records })) return unfinished;
+  if (!method.anneals) return { ...unfinished, finished: true };
+  const random = new Random(settings.seed, STREAM.search, evaluations);
+  const { report, choices } = search(round, data, settings.search, random);
+  const precautions = [...twin(round, data, random), ...choices];
+  return { round, rounds, precautions, search: report, finished: precautions.length === 0 };
+}

@@ -1,0 +1,158 @@
+// Sequential Monte Carlo on the surrogate: particles are reweighted, resampled and moved along a path of densities
+//
+//   proposal^(1 − blend) · (prior · likelihood^coolness)^blend
+import { type Matrix, matrix, selectRows, vector } from '../../numerics/matrix.js';
+import { effectiveSize, normalise, resample } from '../../numerics/moments.js';
+import type { Random } from '../../numerics/random.js';
+import { logSumExp } from '../../numerics/special.js';
+import { drawMixture, Ellipsoid, logMixture, type Mixture } from './mixture.js';
+
+/** Points with the two parts of their log density. */
+export interface Scored {
+  readonly points: Matrix;
+  readonly logLikelihood: Float64Array;
+  /** Includes whatever else is not tempered; −Infinity where there is no mass. */
+  readonly logPrior: Float64Array;
+}
+
+export type Target = (points: Matrix) => Scored;
+
+/** Equally weighted particles of prior · likelihood^coolness, and the log of its integral. */
+export interface Population extends Scored {
+  /** One over the temperature. */
+  readonly coolness: number;
+  readonly logMass: number;
+}
+
+export const logDensity = ({ logLikelihood, logPrior }: Scored, coolness: number): Float64Array =>
+  vector(logPrior.length, (i) => (logPrior[i] > -Infinity ? logPrior[i] + coolness * logLikelihood[i] : -Infinity));
+
+export function select({ points, logLikelihood, logPrior }: Scored, indices: ArrayLike<number>): Scored {
+  const pick = (values: Float64Array): Float64Array => vector(indices.length, (j) => values[indices[j]]);
+  return { points: selectRows(points, indices), logLikelihood: pick(logLikelihood), logPrior: pick(logPrior) };
+}
+
+/** The share of the particles that a step along the path keeps, in effect. */
+const KEPT = 0.4;
+const BISECTIONS = 12;
+/** Far more steps than any path needs; past them, the rest is taken at once. */
+const MAX_STEPS = 40;
+/** Moves go on until each particle has, on average, made this many, or until there have been MAX_MOVES. */
+const ACCEPTED_MOVES = 1.2;
+const MAX_MOVES = 8;
+/** Step sizes adapt toward this acceptance rate. */
+const ACCEPTANCE = 0.3;
+/** The share of differential-evolution steps that are whole differences, and so can jump between modes. */
+const JUMPS = 0.1;
+
+/** The longest step, up to `most`, for which the weights exp(step · slope) keep enough particles. */
+function stepLength(slopes: Float64Array, most: number): number {
+  const keeps = (step: number): number => effectiveSize(normalise(vector(slopes.length, (i) => step * slopes[i])));
+  const wanted = KEPT * slopes.reduce((alive, slope) => alive + Number(slope > -Infinity), 0);
+  if (keeps(most) >= wanted) return most;
+  // Bisect the logarithm, as slopes may span many orders of magnitude.
+  let [short, long] = [most * 1e-12, most];
+  for (let i = 0; i < BISECTIONS; i++) {
+    const middle = Math.sqrt(short * long);
+    if (keeps(middle) >= wanted) short = middle;
+    else long = middle;
+  }
+  return short;
+}
+
+export class Sampler {
+  /** Step sizes of the two kinds of move. */
+  private turn = 1;
+  private stride = 0.7;
+
+  constructor(
+    private readonly target: Target,
+    private readonly random: Random,
+  ) {}
+
+  /** Anneals from a proposal to the target at `coolness`. Undefined if no draw of the proposal has any mass. */
+  start(proposal: Mixture, coolness: number, count: number): Population | undefined {
+    let particles = this.target(drawMixture(proposal, count, this.random));
+    if (!particles.logPrior.some((value) => value > -Infinity)) return undefined;
+    let logMass = 0;
+    for (let blend = 0, steps = 0; blend < 1; steps++) {
+      const base = logMixture(proposal, particles.points);
+      const slopes = logDensity(particles, coolness).map((value, i) => value - base[i]);
+      const step = steps < MAX_STEPS ? stepLength(slopes, 1 - blend) : 1 - blend;
+      blend = step === 1 - blend ? 1 : blend + step;
+      const logWeights = slopes.map((slope) => step * slope);
+      logMass += logSumExp(logWeights) - Math.log(count);
+      particles = this.renew(particles, logWeights, count, (scored) => {
+        const density = logDensity(scored, coolness);
+        if (blend === 1) return density;
+        return logMixture(proposal, scored.points).map((value, i) => (1 - blend) * value + blend * density[i]);
+      });
+    }
+    return { ...particles, coolness, logMass };
+  }
+
+  /** One step of cooling, to `coolest` at most. */
+  cool(population: Population, coolest: number): Population {
+    const { logLikelihood, points } = population;
+    const step = stepLength(logLikelihood, coolest - population.coolness);
+    const coolness = step === coolest - population.coolness ? coolest : population.coolness + step;
+    const logWeights = logLikelihood.map((value) => step * value);
+    const logMass = population.logMass + logSumExp(logWeights) - Math.log(points.rows);
+    return { ...this.renew(population, logWeights, points.rows, (scored) => logDensity(scored, coolness)), coolness, logMass };
+  }
+
+  /** Resamples to `count` particles, in random order, and spreads the copies by Metropolis moves on `density`. */
+  renew(weighted: Scored, logWeights: Float64Array, count: number, density: (scored: Scored) => Float64Array): Scored {
+    const { random } = this;
+    const particles = select(weighted, random.shuffle(resample(normalise(logWeights), count, random.uniform())));
+    const { columns: d, data } = particles.points;
+    const current = density(particles);
+    const gaussian = Ellipsoid.around(particles.points);
+    for (let move = 0, made = 0; move < MAX_MOVES && made < ACCEPTED_MOVES; move++) {
+      const turning = move % 2 === 0;
+      const { points, logRatio } = turning ? this.crankNicolson(particles.points, gaussian) : this.differences(particles.points);
+      const proposed = this.target(points);
+      const next = density(proposed);
+      let accepted = 0;
+      for (let i = 0; i < count; i++) {
+        const gain = next[i] - current[i] + logRatio[i];
+        if (!(gain > 0 || random.uniform() < Math.exp(gain))) continue;
+        for (let at = i * d; at < (i + 1) * d; at++) data[at] = points.data[at];
+        particles.logLikelihood[i] = proposed.logLikelihood[i];
+        particles.logPrior[i] = proposed.logPrior[i];
+        current[i] = next[i];
+        accepted += 1 / count;
+      }
+      made += accepted;
+      const change = Math.exp(2 * (accepted - ACCEPTANCE));
+      if (turning) this.turn = Math.min(1, this.turn * change);
+      else this.stride *= change;
+    }
+    return particles;
+  }
+
+  /** x′ = m + √(1 − t²)(x − m) + t ε, which leaves the Gaussian invariant and, at t = 1, draws from it afresh. */
+  private crankNicolson(from: Matrix, gaussian: Ellipsoid): { points: Matrix; logRatio: Float64Array } {
+    const { rows, columns: d, data } = from;
+    const kept = Math.sqrt(1 - this.turn ** 2);
+    const points = matrix(rows, d);
+    for (let i = 0; i < rows; i++) {
+      for (let k = 0; k < d; k++) points.data[i * d + k] = gaussian.mean[k] + kept * (data[i * d + k] - gaussian.mean[k]);
+      gaussian.scatter(points, i, this.turn, this.random);
+    }
+    const [before, after] = [gaussian.distances(from), gaussian.distances(points)];
+    return { points, logRatio: vector(rows, (i) => (after[i] - before[i]) / 2) };
+  }
+
+  /** Differential evolution: x′ = x + γ(a − b), for two other particles. */
+  private differences({ rows, columns: d, data }: Matrix): { points: Matrix; logRatio: Float64Array } {
+    const { random } = this;
+    const points = matrix(rows, d);
+    for (let i = 0; i < rows; i++) {
+      const [a, b] = [random.integer(rows) * d, random.integer(rows) * d];
+      const gamma = random.uniform() < JUMPS ? 1 : (2 * random.uniform() * this.stride) / Math.sqrt(d);
+      for (let k = 0; k < d; k++) points.data[i * d + k] = data[i * d + k] + gamma * (data[a + k] - data[b + k]);
+    }
+    return { points, logRatio: new Float64Array(rows) };
+  }
+}

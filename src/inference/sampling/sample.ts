@@ -1,0 +1,51 @@
+// The final, careful sample of a density: importance sampling from a mixture fitted to annealed particles.
+import { vector } from '../../numerics/matrix.js';
+import { effectiveSize, normalise } from '../../numerics/moments.js';
+import type { Random } from '../../numerics/random.js';
+import { logSumExp } from '../../numerics/special.js';
+import { drawMixture, fitMixture, logMixture, type Mixture } from './mixture.js';
+import { logDensity, Sampler, type Scored, type Target } from './particles.js';
+
+export interface WeightedSample extends Scored {
+  /** They sum to one. */
+  readonly weights: Float64Array;
+  readonly effectiveSize: number;
+  /** The log of the density's integral, and its sampling error. */
+  readonly logMass: number;
+  readonly logMassSd: number;
+  readonly proposal: Mixture;
+}
+
+const PARTICLES = 1000;
+const DRAWS = 6000;
+const COMPONENTS = 18;
+/** The proposal is refitted, and the draws doubled, until the sample is worth this many or the attempts run out. */
+const WANTED_SIZE = 2000;
+const ATTEMPTS = 4;
+/** The share of draws that come from the broad starting proposal, which bounds the weights in the tails. */
+const DEFENCE = 0.1;
+
+/** Undefined if the proposal finds no mass. */
+export function sampleTarget(target: Target, start: Mixture, random: Random): WeightedSample | undefined {
+  const d = start[0].ellipsoid.mean.length;
+  const sampler = new Sampler(target, random);
+  const count = PARTICLES + 3 * d * d;
+  let particles: Scored | undefined = sampler.start(start, 1, count);
+  if (!particles) return undefined;
+  for (let attempt = 1; ; attempt++) {
+    const size = particles.points.rows;
+    const fitted = fitMixture(particles.points, vector(size, () => 1 / size), COMPONENTS, random);
+    const scaled = (mixture: Mixture, share: number): Mixture => mixture.map((part) => ({ ...part, weight: part.weight * share }));
+    const proposal = [...scaled(fitted, 1 - DEFENCE), ...scaled(start, DEFENCE)];
+    const draws = target(drawMixture(proposal, DRAWS * 2 ** (attempt - 1), random));
+    const base = logMixture(proposal, draws.points);
+    const logWeights = logDensity(draws, 1).map((value, i) => value - base[i]);
+    const weights = normalise(logWeights);
+    const worth = effectiveSize(weights);
+    if (worth >= WANTED_SIZE || attempt === ATTEMPTS) {
+      const logMassSd = Math.sqrt(Math.max(0, 1 / worth - 1 / weights.length));
+      return { ...draws, weights, effectiveSize: worth, logMass: logSumExp(logWeights) - Math.log(weights.length), logMassSd, proposal };
+    }
+    particles = sampler.renew(draws, logWeights, count * (attempt + 1), (scored) => logDensity(scored, 1));
+  }
+}

@@ -1,0 +1,115 @@
+import { drawSeed } from '../numerics/random.js';
+import { type Prior, toPrior } from '../distributions/priors.js';
+import { checkChoice, checkFinite, checkFunction, checkInteger, checkInterval, checkKeys, checkNonNegative, checkPositive, isList, isRecord, show } from '../numerics/checks.js';
+import type { Acquisition } from './acquisitions.js';
+import type { EvaluationRecord, Value } from './ledger.js';
+import { METHODS, methodOf } from './methods.js';
+import type { Setup } from './review.js';
+import { type JointPrior, type Point, Space } from './space.js';
+import type { StoppingRule } from './stopping.js';
+import { quadraticTerms } from './surrogate/fitting.js';
+import { K } from './knobs.js';
+
+/** The limits of a run. The surrogate needs (d + 1)(d + 2)/2 evaluations, and a fit takes O(n³) time. */
+export const MAX_PARAMETERS = 40;
+export const MAX_EVALUATIONS = 5000;
+
+export interface InferenceSettings<Name extends string = string> {
+  /** The prior of each parameter: `[lower, upper]` for a uniform one, or any of `priors`. */
+  parameters: Record<Name, Prior | readonly number[]>;
+  /** A guess of where the posterior is, for any of the parameters: a range or a value. It affects only the cost. */
+  start?: Partial<Record<NoInfer<Name>, number | readonly number[]>>;
+  /** Added to the log of the parameters' own priors. It need not be normalised, and it must be cheap. */
+  logPrior?: (point: Point<NoInfer<Name>>) => number;
+  /** Where this is false the prior is zero, and no evaluation is spent. It must be cheap. */
+  constraint?: (point: Point<NoInfer<Name>>) => boolean;
+  /** If absent, one is drawn and reported. */
+  seed?: number;
+  /** The most calls in all, `previous` ones included. By default 400 + 150 d + (d + 1)(d + 2)/2, at most 5,000. */
+  maxEvaluations?: number;
+  /** The estimated Kullback–Leibler divergence from the true posterior at which to stop. Default 0.01 · max(1, d/4). */
+  tolerance?: number;
+  /** The effort spent looking for further modes, as a multiple of the default. 0 turns the search off. */
+  search?: number;
+  /** After converging, spend this many further calls on checking and correcting the answer by importance sampling. */
+  importanceSamples?: number;
+  /** Evaluations of the same likelihood to start from: a list, or an earlier result. */
+  previous?: readonly { point: Point<NoInfer<Name>>; value: Value }[] | { readonly records: readonly EvaluationRecord<NoInfer<Name>>[] };
+  /** `'gpry'` is the published method of that name, for comparison. */
+  method?: (typeof METHODS)[number];
+  acquisition?: Acquisition;
+  stoppingRule?: StoppingRule;
+}
+
+export const INFERENCE_SETTINGS = [
+  'parameters', 'start', 'logPrior', 'constraint', 'seed', 'maxEvaluations', 'tolerance', 'search', 'importanceSamples', 'previous', 'method', 'acquisition', 'stoppingRule',
+] as const satisfies readonly (keyof InferenceSettings)[];
+
+/** The settings that are plain data, with their defaults filled in: what a result reports. */
+export interface PlainSettings {
+  readonly start: Readonly<Record<string, number | readonly [number, number]>>;
+  readonly seed: number;
+  readonly maxEvaluations: number;
+  readonly tolerance: number;
+  readonly search: number;
+  readonly importanceSamples: number;
+  readonly method: (typeof METHODS)[number];
+}
+
+function readSpace({ parameters, logPrior, constraint }: InferenceSettings): Space {
+  if (!isRecord(parameters) || Object.keys(parameters).length === 0) {
+    throw new TypeError(`parameters must name at least one parameter, as in { mass: [0, 5] }, not ${show(parameters)}`);
+  }
+  const names = Object.keys(parameters);
+  if (names.length > MAX_PARAMETERS) {
+    throw new RangeError(`${names.length} parameters is past the limit of ${MAX_PARAMETERS}; fix some, or use a gradient-based sampler`);
+  }
+  if (logPrior !== undefined) checkFunction('logPrior', logPrior);
+  if (constraint !== undefined) checkFunction('constraint', constraint);
+  const joint: JointPrior = (point) => {
+    const allowed = constraint ? constraint(point) : true;
+    if (typeof allowed !== 'boolean') throw new TypeError(`constraint returned ${show(allowed)} at ${show(point)}; it must return true or false`);
+    return allowed ? (logPrior ? logPrior(point) : 0) : -Infinity;
+  };
+  return new Space(names, names.map((name) => toPrior(`parameters.${name}`, parameters[name])), logPrior || constraint ? joint : undefined);
+}
+
+function readStart(start: unknown, { names, priors }: Space): PlainSettings['start'] {
+  checkKeys('start', start, names);
+  const given = Object.entries(start as object).filter(([, guess]) => guess !== undefined);
+  return Object.fromEntries(
+    given.map(([name, guess]) => {
+      const { lower, upper } = priors[names.indexOf(name)];
+      const checked = isList(guess) ? checkInterval(`start.${name}`, guess) : checkFinite(`start.${name}`, guess);
+      if ([checked].flat().every((end) => end >= lower && end <= upper)) return [name, checked];
+      throw new RangeError(`start.${name} (${show(guess)}) lies outside its prior's bounds [${lower}, ${upper}]; move it, or widen them`);
+    }),
+  );
+}
+
+/** Checks the settings and fills in their defaults. */
+export function readSettings(settings: InferenceSettings): Setup {
+  checkKeys('options', settings, INFERENCE_SETTINGS);
+  const space = readSpace(settings);
+  const d = space.dimension;
+  const { start = {}, seed = drawSeed(), search = 1, importanceSamples = 0, method: name = 'default' } = settings;
+  const { tolerance = (K.tol ?? 0.01) * Math.max(1, d / 4) } = settings;
+  const { maxEvaluations = Math.min(MAX_EVALUATIONS, 400 + 150 * d + quadraticTerms(d) + importanceSamples) } = settings;
+  if (maxEvaluations > MAX_EVALUATIONS) {
+    throw new RangeError(`maxEvaluations (${maxEvaluations}) is past the limit of ${MAX_EVALUATIONS}; with that many calls to spare, MCMC may serve better`);
+  }
+  const method = methodOf(checkChoice('method', name, METHODS));
+  const { acquisition = method.acquisition, stoppingRule = method.stoppingRule } = settings;
+  checkFunction('acquisition', acquisition);
+  checkFunction('stoppingRule', stoppingRule);
+  const plain = {
+    start: readStart(start, space),
+    seed: checkInteger('seed', seed, 0),
+    importanceSamples: checkInteger('importanceSamples', importanceSamples, 0, MAX_EVALUATIONS),
+    maxEvaluations: checkInteger('maxEvaluations', maxEvaluations, 1),
+    tolerance: checkPositive('tolerance', tolerance),
+    search: checkNonNegative('search', search),
+    method: name,
+  };
+  return { space, method: { ...method, acquisition, stoppingRule }, settings: plain };
+}

@@ -1,0 +1,83 @@
+import { checkInteger, checkPositive } from '../numerics/checks.js';
+import { dot, fromRows } from '../numerics/matrix.js';
+import { cholesky } from '../linalg/cholesky.js';
+import type { EvaluationRecord } from './ledger.js';
+import { K } from './knobs.js';
+
+/** Where a run stood at the end of one round of learning. */
+export interface RoundSummary {
+  readonly evaluations: number;
+  /** The highest log likelihood so far. */
+  readonly best: number;
+  /** 1 once the surrogate describes the posterior itself, and not a flattened one. */
+  readonly temperature: number;
+  /** The estimated divergence from the true posterior, in nats; Infinity while the temperature is above 1. */
+  readonly error: number;
+  /** A rough running estimate; NaN while the temperature is above 1. */
+  readonly logEvidence: { readonly value: number; readonly sd: number };
+}
+
+export interface RunState {
+  readonly dimension: number;
+  readonly tolerance: number;
+  /** Every round so far, with the moments of its posterior on the priors' axes. The last is the present one. */
+  readonly rounds: readonly (RoundSummary & { readonly mean: readonly number[]; readonly covariance: readonly (readonly number[])[] })[];
+  readonly records: readonly EvaluationRecord[];
+}
+
+/** Says whether the posterior has been learned. */
+export type StoppingRule = (state: RunState) => boolean;
+
+/** Checks begin once the error is within this many times the tolerance. */
+const NEARLY = 3;
+/** An error below this share of the tolerance means that the surrogate is all but exact, and needs fewest checks. */
+export const EXACT = 0.01;
+export const FEWEST_CHECKS = 2;
+
+/** The estimated error is within the tolerance, and stayed near it while fresh evaluations tested the surrogate. */
+const confirmedError = (): StoppingRule => ({ rounds, records, tolerance, dimension }) => {
+  const { error, evaluations } = rounds[rounds.length - 1];
+  if (!(error <= tolerance)) return false;
+  const since = rounds[rounds.findLastIndex((round) => !(round.error <= (K.nearly ?? NEARLY) * tolerance)) + 1].evaluations;
+  const checks = records.slice(since, evaluations).filter(({ purpose }) => purpose === 'learn' || purpose === 'boundary').length;
+  return checks >= (error < EXACT * tolerance ? FEWEST_CHECKS : FEWEST_CHECKS + dimension * (K.checks ?? 0.5));
+};
+
+/** The last `count` values near the top were each predicted to within `absolute` plus `relative` times their drop. */
+const correctPredictions = ({ count, absolute, relative = 0.01 }: { count?: number; absolute?: number; relative?: number } = {}): StoppingRule => {
+  if (count !== undefined) checkInteger('count', count, 1);
+  if (absolute !== undefined) checkPositive('absolute', absolute);
+  checkPositive('relative', relative);
+  return ({ rounds, records, dimension }) => {
+    const { best, evaluations } = rounds[rounds.length - 1];
+    const needed = count ?? Math.max(4, Math.ceil(dimension / 2));
+    // By default, a hundredth of the χ² that holds 68% of a Gaussian, which is close to d + ⅔√d − ⅔.
+    const slack = absolute ?? 0.01 * (dimension + (2 / 3) * (Math.sqrt(dimension) - 1));
+    const recent = records.slice(0, evaluations).filter(({ logLikelihood }) => logLikelihood > -Infinity).slice(-needed);
+    const isCorrect = ({ predicted, logLikelihood }: EvaluationRecord): boolean =>
+      predicted !== undefined && Math.abs(predicted.mean - logLikelihood) < slack + relative * (best - logLikelihood);
+    return recent.length === needed && recent.every(isCorrect);
+  };
+};
+
+/** KL(a ‖ b) between Gaussians. */
+function gaussianKl(a: RunState['rounds'][number], b: RunState['rounds'][number]): number {
+  const d = a.mean.length;
+  const [own, other] = [a, b].map(({ covariance }) => cholesky(fromRows(covariance).data, d));
+  const shift = other.solveLower(a.mean.map((value, k) => value - b.mean[k]));
+  const ratio = other.solveLower(own.lower(), d);
+  return (dot(ratio, ratio) + dot(shift, shift) - d + other.logDeterminant - own.logDeterminant) / 2;
+}
+
+/** The Gaussian KL divergence between successive rounds was below `limit` (by default 0.02 d), `count` times running. */
+const gaussianDivergence = ({ limit, count = 3 }: { limit?: number; count?: number } = {}): StoppingRule => {
+  if (limit !== undefined) checkPositive('limit', limit);
+  checkInteger('count', count, 1);
+  return ({ rounds, dimension }) => {
+    const recent = rounds.slice(-count - 1);
+    if (recent.length <= count || recent.some(({ temperature }) => temperature > 1)) return false;
+    return recent.slice(1).every((round, i) => gaussianKl(round, recent[i]) < (limit ?? 0.02 * dimension));
+  };
+};
+
+export const stoppingRules = { confirmedError, correctPredictions, gaussianDivergence };

@@ -1,0 +1,50 @@
+import { type Matrix, matrix, vector } from '../../numerics/matrix.js';
+import { mapEigenvalues, moments, standardDeviations } from '../../numerics/moments.js';
+import { bend } from './warp.js';
+
+/** A weighted set of points that stands for where the mass is. */
+export interface Cloud {
+  readonly points: Matrix;
+  readonly weights?: Float64Array;
+}
+
+/** The smallest eigenvalue that a correlation matrix is taken to have. */
+const LEAST_EIGENVALUE = 1e-10;
+
+/** Coordinates in which a cloud has zero mean and unit covariance: standardise, bend, centre, whiten. */
+export interface Frame {
+  readonly mean: Float64Array;
+  readonly sd: Float64Array;
+  /** The mean of the bent coordinates. */
+  readonly centre: Float64Array;
+  readonly whitening: Matrix;
+}
+
+/** A cloud's mean and sd, the latter never below the spacing of the numbers there. */
+export function location({ points, weights }: Cloud): Pick<Frame, 'mean' | 'sd'> {
+  const { mean, covariance } = moments(points, weights);
+  const least = (k: number): number => Math.abs(mean[k]) * Number.EPSILON + Number.MIN_VALUE;
+  return { mean, sd: standardDeviations(covariance).map((sd, k) => Math.max(sd, least(k))) };
+}
+
+/** Standardised, bent and centred coordinates. */
+export function bentCoordinates({ mean, sd, centre }: Omit<Frame, 'whitening'>, bends: ArrayLike<number>, points: Matrix): Matrix {
+  const { rows, columns: d, data } = points;
+  const bent = new Float64Array(data.length);
+  for (let k = 0; k < d; k++) {
+    const [b, middle, scale, shift] = [bends[k], mean[k], 1 / sd[k], centre[k]];
+    for (let at = k; at < data.length; at += d) bent[at] = bend((data[at] - middle) * scale, b) - shift;
+  }
+  return matrix(rows, d, bent);
+}
+
+/** Whitens with the inverse square root of the correlation matrix, which stays closest to the user's own axes. */
+export function frameOf(cloud: Cloud, { mean, sd } = location(cloud), bends: ArrayLike<number> = new Float64Array(mean.length)): Frame {
+  const d = mean.length;
+  const bent = bentCoordinates({ mean, sd, centre: new Float64Array(d) }, bends, cloud.points);
+  const { mean: centre, covariance } = moments(bent, cloud.weights);
+  const spread = standardDeviations(covariance).map((value) => value || 1);
+  const correlation = vector(d * d, (at) => covariance.data[at] / (spread[at % d] * spread[Math.floor(at / d)]));
+  const root = mapEigenvalues(matrix(d, d, correlation), (value) => Math.max(value, LEAST_EIGENVALUE) ** -0.5);
+  return { mean, sd, centre, whitening: matrix(d, d, root.data.map((entry, at) => entry / spread[at % d])) };
+}

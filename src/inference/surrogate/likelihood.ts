@@ -1,0 +1,75 @@
+// The marginal likelihood of a model, with the Jacobian of its warp and scale, and its gradient in θ.
+import { FIRST_CHILD, lengthscaleSlot, SLOTS } from '../../kernels/program.js';
+import { dot, matrix, sum, transpose } from '../../numerics/matrix.js';
+import { multiplyTransposed } from '../../wasm/linalg.js';
+import { bendsOf, condition, kernelTerms, lengthscalesOf, observe, type Shape, SMALL_LOG_SCALE, THETA, type Training, warpOf } from './model.js';
+import { bendDerivative, bulkDepth } from './warp.js';
+
+/** The log marginal likelihood at the best common factor on all variances: a fair score for an unfitted start. */
+export function profileLikelihood(shape: Shape, training: Training): number {
+  const data = observe(shape, training);
+  const gp = condition(kernelTerms(shape), data);
+  return sum(data.stretch) - 0.5 * (data.y.length * Math.log(dot(data.y, gp.weights)) + gp.factor.logDeterminant);
+}
+
+/** Returns the log marginal likelihood and writes its gradient. */
+export function logLikelihood(shape: Shape, training: Training, gradient: Float64Array): number {
+  const { form, frame, theta } = shape;
+  const { rows: n, columns: d, data: points } = training.points;
+  const data = observe(shape, training);
+  const terms = kernelTerms(shape);
+  const gp = condition(terms, data);
+  const flexible = form.kind === 'flexible';
+  const { code, diagonal, inputs } = gp.gradient(flexible);
+
+  const quadratic = FIRST_CHILD + terms[0].code.length;
+  const radial = quadratic + terms[1].code.length;
+  gradient.fill(0);
+  gradient[THETA.quadratic] = 2 * code[quadratic + SLOTS.variance];
+  gradient[THETA.radial] = 2 * code[radial + SLOTS.variance];
+  if (form.kind !== 'rigid') for (let k = 0; k < d; k++) lengthscalesOf(gradient)[k] = code[radial + lengthscaleSlot(k)];
+  const [level, discount] = [THETA.noise, THETA.discount].map((at) => Math.exp(2 * theta[at]));
+  for (let i = 0; i < n; i++) {
+    const perVariance = 2 * diagonal[i] * Math.exp(2 * data.stretch[i]);
+    gradient[THETA.noise] += perVariance * level;
+    gradient[THETA.discount] += perVariance * discount * training.remoteness[i];
+  }
+  const value = gp.logMarginalLikelihood + sum(data.stretch);
+  if (!flexible) return value;
+
+  // Back through the features: z enters the kernel and the prior mean; s enters the trend, the values and the noise.
+  const { bent, logScale, priorMean } = data.features;
+  const width = data.x.columns;
+  const byZ = matrix(n, d);
+  for (let i = 0; i < n; i++) {
+    for (let k = 0; k < d; k++) byZ.data[i * d + k] = inputs[i * width + k] - gp.weights[i] * data.x.data[i * width + k];
+  }
+  const byBent = multiplyTransposed(byZ, transpose(frame.whitening)).data;
+  const warp = warpOf(shape);
+  const [gain, bends, byBend] = [theta[THETA.gain], bendsOf(theta), bendsOf(gradient)];
+  for (let i = 0; i < n; i++) {
+    const e = Math.exp(-logScale[i]);
+    const scaled = data.y[i] + priorMean[i];
+    const byStretch = 1 + 2 * diagonal[i] * data.noise[i];
+    const depth = warp.logDepth(training.heights[i]);
+    if (depth > 0) {
+      const valueByPower = -bulkDepth(d) * depth * Math.exp(warp.power * depth) * e - scaled;
+      gradient[THETA.power] += byStretch * warp.power * depth - gp.weights[i] * valueByPower;
+    }
+    if (form.scaleAxis >= 0) {
+      const s = bent.data[i * d + form.scaleAxis];
+      const last = (i + 1) * width - 1;
+      const second = data.x.data[last];
+      const secondByGain = Math.abs(logScale[i]) < SMALL_LOG_SCALE ? s ** 3 * (logScale[i] / 4 - 1 / 3) : (s * s * e - 2 * second) / gain;
+      const byLogScale = gp.weights[i] * scaled - byStretch;
+      gradient[THETA.gain] += byLogScale * s - inputs[last - 1] * second + inputs[last] * secondByGain;
+      byBent[i * d + form.scaleAxis] += byLogScale * gain + e * (inputs[last - 1] + inputs[last] * s);
+    }
+    for (let k = 0; k < d; k++) {
+      const total = byBent[i * d + k] + (form.onAxes ? inputs[i * width + d + k] : 0);
+      const s = (points[i * d + k] - frame.mean[k]) / frame.sd[k];
+      byBend[k] += total * bendDerivative(s, bends[k], bent.data[i * d + k] + frame.centre[k]);
+    }
+  }
+  return value;
+}

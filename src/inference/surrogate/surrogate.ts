@@ -1,0 +1,81 @@
+import type { Conditioned } from '../../gp/conditioned.js';
+import { type Matrix, sum, vector } from '../../numerics/matrix.js';
+import { condition, featuresOf, kernelTerms, observe, type Shape, THETA, type Training, warpOf } from './model.js';
+import type { Warp } from './warp.js';
+
+/** How log likelihoods map to the heights that the model sees: (y − reference)/temperature. */
+export interface Scaling {
+  readonly reference: number;
+  readonly temperature: number;
+}
+
+/** A warp makes errors lopsided, so an sd is taken as the rise at this many sd above the mean, divided by as many. */
+const UPPER_SDS = 2;
+
+/** The fitted model of the log likelihood, in the user's units. */
+export class Surrogate {
+  private readonly warp: Warp;
+
+  constructor(
+    readonly shape: Shape,
+    readonly scaling: Scaling,
+    readonly training: Training,
+    readonly gp: Conditioned = condition(kernelTerms(shape), observe(shape, training)),
+  ) {
+    this.warp = warpOf(shape);
+  }
+
+  /** The sd of the scatter that it puts down to noise, beyond any that was declared. */
+  get noise(): number {
+    return Math.exp(this.shape.theta[THETA.noise]) * this.scaling.temperature;
+  }
+
+  /** The sd of a new value about the function: that noise, and the root mean square of what was declared. */
+  get typicalNoise(): number {
+    const { declared } = this.training;
+    return Math.hypot(this.noise, this.scaling.temperature * Math.sqrt(sum(declared) / declared.length));
+  }
+
+  mean(points: Matrix): Float64Array {
+    const { warped } = this.latent(points);
+    for (let i = 0; i < warped.length; i++) warped[i] = this.unwarp(warped[i]);
+    return warped;
+  }
+
+  predict(points: Matrix): { mean: Float64Array; sd: Float64Array } {
+    const latent = this.latent(points);
+    const sd = this.gp.variance(latent.inputs).map(Math.sqrt);
+    const { mean, slope } = this.linearise(latent, sd);
+    return { mean, sd: sd.map((value, i) => value * slope[i]) };
+  }
+
+  covariance(points: Matrix): Matrix {
+    const latent = this.latent(points);
+    const covariance = this.gp.covariance(latent.inputs);
+    const { rows: n, data } = covariance;
+    const { slope } = this.linearise(latent, vector(n, (i) => Math.sqrt(Math.max(0, data[i * n + i]))));
+    for (let i = 0; i < n; i++) for (let j = 0; j < n; j++) data[i * n + j] *= slope[i] * slope[j];
+    return covariance;
+  }
+
+  private latent(points: Matrix): { inputs: Matrix; warped: Float64Array; logScale: Float64Array } {
+    const { inputs, logScale, priorMean } = featuresOf(this.shape, points);
+    const warped = this.gp.mean(inputs);
+    for (let i = 0; i < warped.length; i++) warped[i] = (warped[i] + priorMean[i]) * (logScale[i] === 0 ? 1 : Math.exp(logScale[i]));
+    return { inputs, warped, logScale };
+  }
+
+  /** The mean, and the log likelihood's change for each unit of the process, whose sd is given. */
+  private linearise({ warped, logScale }: { warped: Float64Array; logScale: Float64Array }, sd: Float64Array) {
+    const mean = vector(sd.length, (i) => this.unwarp(warped[i]));
+    const slope = vector(sd.length, (i) => {
+      const step = UPPER_SDS * sd[i];
+      return (this.unwarp(warped[i] + step * Math.exp(logScale[i])) - mean[i]) / step || 0;
+    });
+    return { mean, slope };
+  }
+
+  private unwarp(warped: number): number {
+    return this.scaling.reference + this.scaling.temperature * this.warp.invert(warped);
+  }
+}

@@ -1,0 +1,6 @@
+# frugal-bayes run model.yaml
+parameters:
+  amplitude: [0, 10]
+  rate: { logUniform: [0.01, 10] }
+program: [python3, model.py]
+persistent: true

@@ -1,0 +1,119 @@
+// The commands other than `run`, `integrate` and `init`. Each returns its exit code.
+import { existsSync, statSync } from 'node:fs';
+import { blaming, SetupError, toFailure } from '../node/errors.js';
+import type { ModelPoint } from '../node/evaluator.js';
+import { encode } from '../node/journal.js';
+import { parseLooseJSON } from '../node/output.js';
+import { journalOf, lastOpened, readResult, readStatus } from '../node/status.js';
+import { numbersOf } from '../node/tasks.js';
+import { checkInteger, checkKeys, checkVector, isRecord } from '../numerics/checks.js';
+import { EXIT, type Flags } from './arguments.js';
+import { defaultDirectory, evaluatorOf, loadModel, type Model } from './model.js';
+import { publish } from './outputs.js';
+import { addRows, pointsCSV, readTable } from './tables.js';
+import { answer, count, describeProgress, duration, say } from './terminal.js';
+
+/** A model file stands for its default directory. */
+const directoryOf = (path: string): string =>
+  statSync(path, { throwIfNoEntry: false })?.isFile() && existsSync(defaultDirectory(path))
+    ? defaultDirectory(path)
+    : path;
+
+function readPoint(text: string, { task, names }: Model): ModelPoint {
+  const given = parseLooseJSON(text) ?? text;
+  if (isRecord(given)) checkKeys('the point', given, names);
+  const numbers = isRecord(given) ? numbersOf(names, given as ModelPoint) : given;
+  return task.pointOf(names, [...checkVector(`(${names.join(', ')})`, numbers, names.length)]);
+}
+
+export async function check([file]: string[], flags: Flags): Promise<number> {
+  const exchange: Record<string, string> = {};
+  const model = await loadModel(file, flags, (channel, text) => {
+    // A server is asked about the model first; only the last request and reply are the call.
+    exchange[channel] = (channel.startsWith('std') ? (exchange[channel] ?? '') : '') + text;
+  });
+  const evaluate = evaluatorOf(model);
+  const learner = model.task.create({ seed: 1, ...model.settings });
+  const { at } = flags;
+  const point = at === undefined ? learner.ask(1)[0] : blaming('--at', () => readPoint(at, model));
+  const start = performance.now();
+  const outcome = await evaluate(structuredClone(point), { signal: new AbortController().signal })
+    .then((value) => {
+      learner.tell(point, value);
+      return { value };
+    })
+    .catch((error) => ({ error: toFailure(error) }));
+  const seconds = (performance.now() - start) / 1000;
+  await evaluate.close();
+
+  const ending =
+    'value' in outcome
+      ? ['value', encode(outcome.value)]
+      : ['failed', `${outcome.error.name}: ${outcome.error.message}`];
+  const lines = [['point', encode(point)], ...Object.entries(exchange), ending, ['time', duration(seconds)]]
+    .filter(([, text]) => text.trim() !== '')
+    .map(([label, text]) => `${label.padEnd(9)}${text.trimEnd().replaceAll('\n', `\n${' '.repeat(9)}`)}`);
+  answer(flags.json, { point, ...exchange, ...outcome, seconds }, lines.join('\n'));
+  if ('value' in outcome) return EXIT.done;
+  return outcome.error.name === 'SetupError' ? EXIT.badInput : EXIT.failed;
+}
+
+export function status([path]: string[], flags: Flags): number {
+  const status = readStatus(directoryOf(path));
+  const { task, state, stopReason, process: holder, pending, seed, modelSeconds, overheadSeconds } = status;
+  const detail = holder ? `process ${holder.pid} on ${holder.host}` : stopReason;
+  const lines = [
+    detail ? `${state}: ${detail}` : state,
+    describeProgress(task, status),
+    `${count(pending, 'point')} pending; seed ${seed}`,
+    `${duration(modelSeconds)} in the model, ${duration(overheadSeconds)} of overhead`,
+  ];
+  answer(flags.json, status, lines.join('\n'));
+  return EXIT.done;
+}
+
+export async function report([path]: string[], flags: Flags): Promise<number> {
+  const directory = directoryOf(path);
+  const { file, functions, settings } = lastOpened(journalOf(directory)) ?? {};
+  const loadSettings = async () => {
+    say(`Loading ${file} for ${functions?.join(', ')}.`);
+    return { ...(await loadModel(file as string, {})).settings, ...settings };
+  };
+  publish(directory, await readResult(directory, file === undefined ? undefined : loadSettings), flags);
+  return EXIT.done;
+}
+
+export async function ask([file]: string[], flags: Flags): Promise<number> {
+  const wanted = blaming('ask', () => checkInteger('--count', flags.count ?? 1, 1));
+  const run = await (await loadModel(file, flags)).open(flags.out);
+  try {
+    const points = flags.pending ? run.pending : run.askNew(wanted);
+    const finished = !flags.pending && points.length === 0 && run.waiting === 0;
+    const result = finished ? run.result() : undefined;
+    if (result) say(`No more points: ${result.stopReason}. For the result: frugal-bayes report ${run.path}`);
+    else if (points.length < wanted && !flags.pending) {
+      say(`No more points before the ${count(run.waiting, 'pending value')}; --pending lists those points.`);
+    }
+    answer(flags.json, { points, finished }, pointsCSV(run.header, points).trimEnd());
+    return result && !result.converged ? EXIT.notConverged : EXIT.done;
+  } finally {
+    await run.close();
+  }
+}
+
+export async function tell([file, table]: string[], flags: Flags): Promise<number> {
+  const model = await loadModel(file, flags);
+  const rows = readTable(table, model, flags);
+  if (rows.length === 0) throw new SetupError(`${table} has a header but no rows`);
+  const run = await model.open(flags.out);
+  try {
+    const added = addRows(run, model, table, rows, flags);
+    if (added > 0) run.saveProgress();
+    const [progress, pending] = [run.progress(), run.pending.length];
+    const text = `${describeProgress(run.task.name, progress)}; ${count(pending, 'point')} pending`;
+    answer(flags.json, { added, pending, ...progress }, text);
+    return EXIT.done;
+  } finally {
+    await run.close();
+  }
+}

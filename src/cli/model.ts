@@ -1,0 +1,129 @@
+// Turns a model file and the command line into settings and an evaluator.
+import { basename, extname, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { RUN_OPTIONS, type RunOptions } from '../active/driver.js';
+import { RunDirectory } from '../node/directory.js';
+import { blaming, SetupError } from '../node/errors.js';
+import type { ClosableEvaluator, ModelIdentity, ModelPoint, Trace } from '../node/evaluator.js';
+import { readText } from '../node/files.js';
+import type { ModelValue } from '../node/output.js';
+import { PLACEHOLDER, PROGRAM_OPTIONS, programEvaluator } from '../node/program.js';
+import { pick } from '../node/resumable.js';
+import { named, type Settings, TASKS, type Task } from '../node/tasks.js';
+import { UMBRIDGE_OPTIONS, umbridgeEvaluator } from '../node/umbridge.js';
+import { workerEvaluator } from '../node/workers.js';
+import { checkFunction, checkInteger, checkKeys, isRecord, show } from '../numerics/checks.js';
+import type { Flags } from './arguments.js';
+import { parseSettings } from './settings-file.js';
+import { say } from './terminal.js';
+
+type Evaluate = ClosableEvaluator<ModelValue>;
+
+export interface Model {
+  file: string;
+  task: Task;
+  settings: Settings;
+  names: string[];
+  runOptions: RunOptions<ModelPoint, ModelValue>;
+  /** Absent if the file names no way to call the model, which leaves `ask` and `tell`. It starts nothing until called. */
+  evaluate?: Evaluate;
+  open(directory?: string): Promise<RunDirectory>;
+}
+
+const MODULE = /\.[cm]?[jt]s$/i;
+/** The settings that move only the point at which a run stops. */
+const ADJUSTABLE = ['maxEvaluations', 'tolerance', 'concurrency'];
+
+export const defaultDirectory = (file: string): string => `${basename(file, extname(file))}.run`;
+
+async function importOptions(file: string): Promise<Settings> {
+  readText(file);
+  const module = await import(pathToFileURL(resolve(file)).href).catch((cause) => {
+    throw new SetupError(`${file}: ${cause}`, { cause });
+  });
+  if (isRecord(module.default)) return module.default;
+  throw new SetupError(`${file} must export its options, as in: export default { parameters, logLikelihood }`);
+}
+
+function moduleEvaluator(file: string, options: Settings, task: Task, flags: Flags): Evaluate | undefined {
+  const own = options[task.functionKey] as Evaluate | undefined;
+  if (own === undefined) return undefined;
+  checkFunction(task.functionKey, own);
+  if (!own.identity && !flags['main-thread']) return workerEvaluator(file, pick(options, ['timeout']));
+  if (options.timeout !== undefined) throw new TypeError('timeout needs worker threads; or give it to the evaluator');
+  const identity: ModelIdentity = { ...own.identity, files: [resolve(file), ...(own.identity?.files ?? [])] };
+  const call = async (...args: Parameters<Evaluate>) => own.apply(options, args);
+  return Object.assign(call, { identity, close: async () => own.close?.() });
+}
+
+/** A word that is wholly a placeholder, but for no parameter, is a typing slip. */
+function checkPlaceholders(program: string[], names: string[]): void {
+  for (const word of program) {
+    for (const [whole, name] of word.matchAll(PLACEHOLDER)) {
+      if (word.endsWith(whole) && /^(?:-[^=]*=)?\{\w+\}$/.test(word)) checkKeys('program', { [name]: 0 }, names);
+    }
+  }
+}
+
+function externalEvaluator(options: Settings, names: string[], trace?: Trace): Evaluate | undefined {
+  if (options.url !== undefined) {
+    return umbridgeEvaluator(options.url as string, { ...pick(options, UMBRIDGE_OPTIONS), trace });
+  }
+  if (options.program === undefined) return undefined;
+  checkPlaceholders(options.program as string[], names);
+  return programEvaluator(options.program as string[], { ...pick(options, PROGRAM_OPTIONS), trace });
+}
+
+/** The model sees named coordinates where the file names them, though the learner has lists. */
+function withNames(evaluate: Evaluate, names: string[]): Evaluate {
+  const call = (point: ModelPoint, context?: object) => evaluate(named(names, point as number[]), context);
+  return Object.assign(call, { identity: evaluate.identity, close: evaluate.close });
+}
+
+/** Everything that can be wrong with the file is refused here, before a call is made or a directory is touched. */
+export async function loadModel(file: string, flags: Flags, trace?: Trace): Promise<Model> {
+  const isModule = MODULE.test(file);
+  const source = isModule ? { options: await importOptions(file), names: undefined } : readText(file);
+  return blaming(file, () => {
+    const { options: written, names: givenNames } = typeof source === 'string' ? parseSettings(source, file) : source;
+    const task = 'over' in written || 'f' in written ? TASKS.integrate : TASKS.infer;
+    const external = 'url' in written ? ['url', ...UMBRIDGE_OPTIONS] : ['program', ...PROGRAM_OPTIONS];
+    const keys = isModule ? [task.functionKey, 'timeout', ...RUN_OPTIONS] : [...external, 'url', 'concurrency'];
+    if ('url' in written && 'program' in written) throw new TypeError('give either program or url, not both');
+    checkKeys('settings', written, [...task.settings, ...keys, 'files']);
+    if (flags.slurm && written.program === undefined) throw new TypeError('--slurm needs a file that names a program');
+
+    const { seed, tolerance, concurrency, timeout, 'max-evaluations': maxEvaluations } = flags;
+    const overrides = { seed, tolerance, concurrency, timeout, maxEvaluations, slurm: written.slurm || flags.slurm };
+    const options = { ...written, ...pick(overrides, Object.keys(overrides)) };
+    const settings = pick(options, task.settings);
+    task.create(settings);
+    checkInteger('concurrency', options.concurrency ?? 1, 1);
+    const files = options.files as string[] | undefined;
+    if (files !== undefined && !(Array.isArray(files) && files.every((name) => typeof name === 'string'))) {
+      throw new TypeError(`files must be a list of file names, not ${show(files)}`);
+    }
+
+    const names = givenNames ?? task.describeSpace(settings[task.spaceKey]).names;
+    const bare = isModule ? moduleEvaluator(file, options, task, flags) : externalEvaluator(options, names, trace);
+    const evaluate = bare && givenNames ? withNames(bare, givenNames) : bare;
+    const open = (directory = defaultDirectory(file)) =>
+      RunDirectory.open(directory, task, settings, {
+        identity: evaluate?.identity,
+        names,
+        files: files?.map((name) => resolve(file, '..', name)),
+        file: resolve(file),
+        excluded: [file],
+        adjustable: isModule ? pick(written, ADJUSTABLE) : undefined,
+        sameModel: flags['same-model'],
+        onNotice: say,
+      });
+    return { file, task, settings, names, runOptions: pick(options, RUN_OPTIONS), evaluate, open };
+  });
+}
+
+export function evaluatorOf({ file, task, evaluate }: Model): Evaluate {
+  if (evaluate) return evaluate;
+  const missing = MODULE.test(file) ? task.functionKey : 'program or url';
+  throw new SetupError(`${file} has no ${missing}; add one, or evaluate elsewhere with \`ask\` and \`tell\``);
+}

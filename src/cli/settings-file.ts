@@ -1,0 +1,72 @@
+// A JSON or YAML file that names the parameters and a program or URL, so that no JavaScript is needed.
+import { dirname, resolve } from 'node:path';
+import { isMap, isScalar, isSeq, parseDocument } from 'yaml';
+import { measures } from '../distributions/measures.js';
+import { type Prior, priorFromJSON, priors, toPrior } from '../distributions/priors.js';
+import { mapValues, type Settings } from '../node/tasks.js';
+import { checkKeys, isRecord, show } from '../numerics/checks.js';
+
+/** What a shell would act on. No shell is used, so a program written as one text must have none. */
+const SHELL_SYNTAX = /["'`|&;<>$*]/;
+
+/** The words of `program`, as written: YAML would make 1.10 a number, and {mass} a mapping. */
+function wordsOf(node: unknown): string[] {
+  if (isScalar(node) && typeof node.value === 'string') {
+    if (!SHELL_SYNTAX.test(node.value)) return node.value.trim().split(/\s+/);
+    throw new TypeError('program is not run by a shell; write it as a list of words, such as [python3, "my model.py"]');
+  }
+  if (!isSeq(node)) throw new TypeError('program must be a list of words, such as [python3, model.py]');
+  return node.items.map((item) => {
+    if (isScalar(item)) return item.source ?? String(item.value);
+    if (isMap(item) && item.items.length === 1 && item.items[0].value === null) return `{${item.items[0].key}}`;
+    throw new TypeError(`program: put the word ${item} in quotes`);
+  });
+}
+
+/** `[lower, upper]`, or a family with its arguments: `{ normal: [0, 1] }`. */
+function readPrior(name: string, value: unknown): Prior {
+  if (Array.isArray(value)) return toPrior(name, value);
+  if (isRecord(value) && 'family' in value) return priorFromJSON(name, value);
+  if (!isRecord(value) || Object.keys(value).length !== 1) {
+    throw new TypeError(`${name} must be [lower, upper] or a prior such as { normal: [0, 1] }, not ${show(value)}`);
+  }
+  checkKeys(name, value, Object.keys(priors));
+  const [[family, given]] = Object.entries(value);
+  return priorFromJSON(name, { family, arguments: [given].flat() });
+}
+
+/** A measure's JSON, a list of bounds, or coordinates by name. Bounds alone mean plain dx. */
+function readMeasure(over: unknown): { over: unknown; names?: string[] } {
+  if (Array.isArray(over)) return { over: measures.box(over) };
+  if (!isRecord(over) || typeof over.kind === 'string') return { over };
+  const names = Object.keys(over);
+  const axes = Object.values(mapValues(over, (name, value) => readPrior(`over.${name}`, value)));
+  const bounds = Object.values(over).filter(Array.isArray);
+  if (bounds.length === 0) return { over: measures.independent(axes), names };
+  if (bounds.length === names.length) return { over: measures.box(bounds), names };
+  throw new TypeError('over mixes bounds (plain dx) with distributions (mass 1); write bounds as { uniform: [a, b] }');
+}
+
+/** The options in `text`, with priors made and paths resolved from the folder of `path`. */
+export function parseSettings(text: string, path: string): { options: Settings; names?: string[] } {
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { stringKeys: true });
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) throw new SyntaxError(fault.message.trimEnd());
+  const data = document.toJS();
+  if (!isRecord(data)) throw new TypeError('this is not a model file; `frugal-bayes init` writes one to start from');
+  // A setting left blank is a setting left out.
+  const options: Settings = Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null));
+  const local = (name: unknown): unknown => (typeof name === 'string' ? resolve(dirname(path), name) : name);
+  if (options.program !== undefined) {
+    options.program = wordsOf(document.get('program', true));
+    options.cwd = local(options.cwd ?? '.');
+  }
+  if (options.files !== undefined) options.files = [options.files].flat().map(local);
+  if (isRecord(options.env)) options.env = mapValues(options.env, (_, value) => String(value));
+  if (isRecord(options.parameters)) {
+    options.parameters = mapValues(options.parameters, (name, value) => readPrior(`parameters.${name}`, value));
+  }
+  if (options.over === undefined) return { options };
+  const { over, names } = readMeasure(options.over);
+  return { options: { ...options, over }, names };
+}

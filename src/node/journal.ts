@@ -1,0 +1,179 @@
+// The journal: one JSON object a line, only ever appended to. docs/file-formats.md describes each kind of line.
+import { appendFileSync, closeSync, fdatasyncSync, fsyncSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { isList, isRecord, show } from '../numerics/checks.js';
+import { codeOf, type Failure, SetupError, toFailure } from './errors.js';
+import type { ModelPoint } from './evaluator.js';
+import { isNumbers, type ModelValue } from './output.js';
+
+const FORMAT = 'frugal-bayes journal';
+const VERSION = 1;
+const NEWLINE = 0x0a;
+
+export interface Header {
+  task: 'infer' | 'integrate';
+  seed: number;
+  /** The parameters or coordinates, in order. */
+  names: string[];
+  /** The priors or the measure, as JSON. */
+  space: unknown;
+}
+
+/** A process opened the directory. */
+export interface Opened {
+  opened: string;
+  settings: Record<string, unknown>;
+  /** Settings that are functions, which only the user's code can supply. */
+  functions: string[];
+  /** The model file that the command was given. */
+  file?: string;
+}
+
+/** The learner was asked for `count` points. `overhead` is its time in seconds since the last such line. */
+export interface Asked {
+  asked: ModelPoint[];
+  count: number;
+  overhead: number;
+}
+
+/** `seconds` is absent for an evaluation made elsewhere. */
+export type Evaluated = { point: ModelPoint; seconds?: number } & ({ value: ModelValue } | { error: Failure });
+export type Entry = Opened | { model: Record<string, string> } | Asked | Evaluated;
+
+export interface Journal {
+  header: Header;
+  entries: Entry[];
+  /** Bytes in whole entries. Any after them are an append that was cut short. */
+  length: number;
+}
+
+export const evaluationsOf = (entries: readonly Entry[]): Evaluated[] => entries.filter((entry) => 'point' in entry);
+
+const NON_FINITE: unknown[] = ['NaN', 'Infinity', '-Infinity'];
+
+/** JSON with NaN and the infinities written as text. */
+export const encode = (data: unknown): string =>
+  JSON.stringify(data, (_, value) => {
+    if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
+    return isList(value) ? Array.from(value) : value;
+  });
+
+/** Turns those texts back into numbers. */
+export function revive(value: unknown): unknown {
+  if (NON_FINITE.includes(value)) return Number(value);
+  if (Array.isArray(value)) return value.map(revive);
+  return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, revive(item)])) : value;
+}
+
+function parseLine(line: string): Record<string, unknown> | undefined {
+  try {
+    const json = JSON.parse(line);
+    return isRecord(json) ? json : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function toHeader(json: Record<string, unknown> | undefined, path: string): Header {
+  if (json?.format !== FORMAT) throw new SetupError(`${path} is not a frugal-bayes journal; use another directory`);
+  if (json.version !== VERSION) {
+    throw new SetupError(`${path} has format version ${show(json.version)}; upgrade frugal-bayes to open it`);
+  }
+  const { task, seed, names, space } = json;
+  const named = Array.isArray(names) && names.every((name) => typeof name === 'string');
+  if ((task === 'infer' || task === 'integrate') && typeof seed === 'number' && named && isRecord(space)) {
+    return { task, seed, names, space };
+  }
+  throw new SetupError(`${path}: the first line is damaged; restore it from a copy`);
+}
+
+function toEntry(json: Record<string, unknown>, { task, names }: Header): Entry | undefined {
+  const isPoint = (point: unknown): boolean => {
+    const numbers = task === 'integrate' ? point : isRecord(point) && names.map((name) => point[name]);
+    return isNumbers(numbers) && numbers.length === names.length;
+  };
+  const entry = ('value' in json ? { ...json, value: revive(json.value) } : json) as Record<string, unknown> & Entry;
+  const { point, value, error, asked, count, overhead } = entry;
+  if ('point' in json) {
+    const valued = typeof value === 'number' || isNumbers(value) || isRecord(value);
+    const failed = isRecord(error) && typeof error.name === 'string' && typeof error.message === 'string';
+    return isPoint(point) && ('value' in json ? valued : failed) ? entry : undefined;
+  }
+  if ('asked' in json) {
+    return Array.isArray(asked) && asked.every(isPoint) && isNumbers([count, overhead]) ? entry : undefined;
+  }
+  if ('opened' in json) return isRecord(json.settings) && Array.isArray(json.functions) ? entry : undefined;
+  return isRecord(json.model) ? entry : undefined;
+}
+
+/** Undefined if not even the header was finished. Only the last line may be unfinished; other damage is refused. */
+export function parseJournal(bytes: Uint8Array, path: string): Journal | undefined {
+  const lines = new TextDecoder().decode(bytes).split('\n');
+  const torn = parseLine(lines[lines.length - 1]) === undefined;
+  if (torn) lines.pop();
+  const [first, ...rest] = [...lines.entries()].filter(([, line]) => line.trim() !== '');
+  if (!first) return undefined;
+  const header = toHeader(parseLine(first[1]), path);
+  const entries = rest.map(([index, line]) => {
+    const json = parseLine(line);
+    const entry = json && toEntry(json, header);
+    if (entry) return entry;
+    throw new SetupError(`${path}: line ${index + 1} is damaged (${show(line)}); mend or remove that line`);
+  });
+  return { header, entries, length: torn ? bytes.lastIndexOf(NEWLINE) + 1 : bytes.length };
+}
+
+/** Safe while another process appends. Undefined if there is no journal. */
+export function readJournal(path: string): Journal | undefined {
+  try {
+    return parseJournal(readFileSync(path), path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+export class JournalWriter {
+  private readonly descriptor: number;
+
+  /** Goes on from `journal`, dropping any half line, or starts a file with `header`. */
+  constructor(
+    private readonly path: string,
+    header: Header,
+    journal?: Journal,
+  ) {
+    const file = openSync(path, journal ? 'r+' : 'w');
+    ftruncateSync(file, journal?.length ?? 0);
+    closeSync(file);
+    this.descriptor = openSync(path, 'a');
+    if (journal) {
+      if (readFileSync(path).at(-1) !== NEWLINE) this.write('');
+      return;
+    }
+    this.write(encode({ format: FORMAT, version: VERSION, ...header }));
+    // A new file outlasts a power cut only once its directory is synced, which Windows does not offer.
+    if (process.platform === 'win32') return;
+    const directory = openSync(dirname(path), 'r');
+    fsyncSync(directory);
+    closeSync(directory);
+  }
+
+  /** Returns once the entry is on the disk. */
+  append(entry: Entry): void {
+    this.write(encode(entry));
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  private write(line: string): void {
+    try {
+      appendFileSync(this.descriptor, `${line}\n`);
+      fdatasyncSync(this.descriptor);
+    } catch (cause) {
+      const advice = `Earlier lines are safe, so make room and resume. Not stored: ${line}`;
+      throw new Error(`cannot write to ${this.path} (${toFailure(cause).message}). ${advice}`, { cause });
+    }
+  }
+}

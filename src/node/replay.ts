@@ -1,0 +1,68 @@
+// Rebuilds a learner from a journal. A learner is deterministic, so the same asks and tells give the same state.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Learner } from '../active/learner.js';
+import { fromFailure } from './errors.js';
+import type { ModelPoint } from './evaluator.js';
+import type { Entry, Evaluated } from './journal.js';
+import type { ModelValue } from './output.js';
+
+export type AnyLearner<Result> = Learner<ModelPoint, ModelValue, Result>;
+
+/** Equal for equal points, whatever the order of their names. */
+export const keyOf = (point: ModelPoint): string =>
+  JSON.stringify(Object.entries(point).sort(([a], [b]) => (a < b ? -1 : 1)));
+
+/** The points that were asked for and have no evaluation yet, oldest first. */
+export function pendingOf(entries: readonly Entry[]): ModelPoint[] {
+  const pending = new Map<string, ModelPoint>();
+  for (const entry of entries) {
+    if ('asked' in entry) for (const point of entry.asked) pending.set(keyOf(point), point);
+    else if ('point' in entry) pending.delete(keyOf(entry.point));
+  }
+  return [...pending.values()];
+}
+
+export function inform(learner: AnyLearner<unknown>, evaluation: Evaluated): void {
+  if ('value' in evaluation) learner.tell(evaluation.point, evaluation.value);
+  else learner.fail(evaluation.point, fromFailure(evaluation.error));
+}
+
+export interface Replayed<Result> {
+  learner: AnyLearner<Result>;
+  /** The points that it is waiting for. */
+  owed: ModelPoint[];
+  /** What it threw on hearing of a failure, if it judged that the run could not go on. */
+  gaveUp?: unknown;
+}
+
+/**
+ * Repeats the journal on a new learner. If that asks for other points than before (another budget, another version),
+ * a second one repeats the asks before that place and is simply told the rest, so that no stray point is left pending.
+ */
+export async function replay<Result>(
+  create: () => AnyLearner<Result>,
+  entries: readonly Entry[],
+  asksBefore = entries.length,
+): Promise<Replayed<Result>> {
+  const learner = create();
+  const heard: Entry[] = [];
+  let gaveUp: unknown;
+  for (const [index, entry] of entries.entries()) {
+    if ('asked' in entry && index < asksBefore) {
+      await nextTurn();
+      const asked = learner.ask(entry.count);
+      if (asked.map(keyOf).join() !== entry.asked.map(keyOf).join()) return replay(create, entries, index);
+      heard.push(entry);
+    } else if ('point' in entry) {
+      try {
+        inform(learner, entry);
+      } catch (error) {
+        // A value that the learner refuses changes nothing, so its point is still owed.
+        if ('value' in entry) continue;
+        gaveUp = error;
+      }
+      heard.push(entry);
+    }
+  }
+  return { learner, owed: pendingOf(heard), gaveUp };
+}

@@ -1,0 +1,56 @@
+// `infer` and `integrate` with a run directory.
+import { RUN_OPTIONS } from '../active/driver.js';
+import type { Evaluator } from '../active/learner.js';
+import type { InferOptions } from '../inference/infer.js';
+import type { Posterior } from '../inference/result/posterior.js';
+import { checkFunction, checkKeys, show } from '../numerics/checks.js';
+import type { Integral } from '../quadrature/integral.js';
+import type { IntegrateOptions } from '../quadrature/integrate.js';
+import { RunDirectory } from './directory.js';
+import type { ClosableEvaluator, ModelPoint } from './evaluator.js';
+import type { ModelValue } from './output.js';
+import { type Result, type Settings, TASKS, type Task } from './tasks.js';
+
+export interface DirectoryOptions {
+  /** Where the journal is kept. Giving the same directory again resumes the run. */
+  directory: string;
+  /** Files that the values depend on. The run will not resume if one has changed. */
+  files?: readonly string[];
+  /** Resumes although the model has changed, on your word that its values have not. */
+  sameModel?: boolean;
+  /** Hears of resuming, waiting for a lock and the like. */
+  onNotice?: (text: string) => void;
+}
+
+export const pick = (options: Settings, names: readonly string[]): Settings =>
+  Object.fromEntries(Object.entries(options).filter(([name, value]) => names.includes(name) && value !== undefined));
+
+async function runInDirectory(task: Task, options: Settings & DirectoryOptions): Promise<Result> {
+  const own = ['directory', 'files', 'sameModel', 'onNotice'];
+  checkKeys('options', options, [task.functionKey, ...task.settings, ...RUN_OPTIONS, ...own]);
+  const { directory, files, sameModel, onNotice } = options;
+  if (typeof directory !== 'string') throw new TypeError(`directory must be a path, not ${show(directory)}`);
+  const evaluate = options[task.functionKey] as Evaluator<ModelPoint, ModelValue> & Partial<ClosableEvaluator>;
+  checkFunction(task.functionKey, evaluate);
+  const identity = evaluate.identity ?? { facts: { function: String(evaluate) } };
+  const run = await RunDirectory.open(directory, task, pick(options, task.settings), {
+    identity,
+    files,
+    sameModel,
+    onNotice,
+  });
+  try {
+    return await run.run(evaluate, pick(options, RUN_OPTIONS));
+  } finally {
+    await run.close();
+  }
+}
+
+/** `infer`, with every evaluation stored in `directory` before it is used. */
+export const resumableInfer = <Name extends string>(
+  options: InferOptions<Name> & DirectoryOptions,
+): Promise<Posterior<Name>> => runInDirectory(TASKS.infer, options as never) as never;
+
+/** `integrate`, with every evaluation stored in `directory` before it is used. */
+export const resumableIntegrate = (options: IntegrateOptions & DirectoryOptions): Promise<Integral> =>
+  runInDirectory(TASKS.integrate, options as never) as never;

@@ -1,0 +1,114 @@
+// Reads a run directory without changing it, so it is safe while a run is going.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Progress } from '../active/learner.js';
+import { sum } from '../numerics/matrix.js';
+import { SetupError } from './errors.js';
+import { evaluationsOf, type Journal, type Opened, readJournal, revive } from './journal.js';
+import { liveHolder } from './lock.js';
+import { pendingOf, replay } from './replay.js';
+import { type Result, type Settings, TASKS } from './tasks.js';
+
+export const FILES = { journal: 'journal.jsonl', lock: 'lock', progress: 'progress.json', result: 'result.json' };
+
+/** The contents of progress.json, which only saves rebuilding the learner. */
+export interface Snapshot {
+  /** The number of evaluations in the journal when it was written. */
+  journalled: number;
+  progress: Progress;
+  /** The learner's seconds since the journal's last ask. */
+  overhead: number;
+  /** Present once result.json holds these evaluations. */
+  ended?: { converged: boolean; stopReason: string };
+}
+
+export interface RunStatus extends Partial<Progress> {
+  task: 'infer' | 'integrate';
+  seed: number;
+  /** `unfinished`: killed, or waiting for `tell`. */
+  state: 'running' | 'converged' | 'not converged' | 'unfinished';
+  stopReason?: string;
+  process?: { host?: string; pid?: number };
+  evaluations: number;
+  failures: number;
+  /** Points asked for and not yet evaluated. */
+  pending: number;
+  /** Summed over all calls, so with several slots it exceeds the time that has passed. */
+  modelSeconds: number;
+  overheadSeconds: number;
+}
+
+export function journalOf(directory: string): Journal {
+  const journal = readJournal(join(directory, FILES.journal));
+  if (journal) return journal;
+  throw new SetupError(`${directory} is not a run directory: it has no ${FILES.journal}`);
+}
+
+export const lastOpened = ({ entries }: Journal): Opened | undefined => entries.findLast((entry) => 'opened' in entry);
+
+/** Undefined if the file is missing or damaged, since it can be made again. */
+function readDerived(directory: string, file: string): unknown {
+  try {
+    return JSON.parse(readFileSync(join(directory, file), 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+function snapshotOf(directory: string, journal: Journal): Snapshot | undefined {
+  const snapshot = readDerived(directory, FILES.progress) as Snapshot | undefined;
+  const current = snapshot?.journalled === evaluationsOf(journal.entries).length;
+  return current ? { ...snapshot, progress: revive(snapshot.progress) as Progress } : undefined;
+}
+
+export function readStatus(directory: string): RunStatus {
+  const journal = journalOf(directory);
+  const { header, entries } = journal;
+  const evaluations = evaluationsOf(entries);
+  const { progress, overhead = 0, ended } = snapshotOf(directory, journal) ?? {};
+  const holder = liveHolder(join(directory, FILES.lock));
+  const outcome = ended ? (ended.converged ? 'converged' : 'not converged') : 'unfinished';
+  return {
+    task: header.task,
+    seed: header.seed,
+    state: holder ? 'running' : outcome,
+    ...(holder ? { process: { host: holder.host, pid: holder.pid } } : { stopReason: ended?.stopReason }),
+    evaluations: evaluations.length,
+    failures: evaluations.filter((evaluation) => 'error' in evaluation).length,
+    ...progress,
+    pending: pendingOf(entries).length,
+    modelSeconds: sum(evaluations.map(({ seconds }) => seconds ?? 0)),
+    overheadSeconds: sum(entries.map((entry) => ('asked' in entry ? entry.overhead : 0))) + overhead,
+  };
+}
+
+/** The settings of the last run, from the journal alone. Undefined if some are functions. */
+export function storedSettings(journal: Journal): Settings | undefined {
+  const { settings = {}, functions = [] } = lastOpened(journal) ?? {};
+  if (functions.length > 0) return undefined;
+  const task = TASKS[journal.header.task];
+  return { ...(revive(settings) as Settings), [task.spaceKey]: task.restoreSpace(journal.header.space) };
+}
+
+/**
+ * The answer from the evaluations so far, with no call to the model. If the run has not ended and some of its settings
+ * are functions (`logPrior`, say), `loadSettings` must supply them all again.
+ */
+export async function readResult(
+  directory: string,
+  loadSettings?: () => Settings | Promise<Settings>,
+): Promise<Result> {
+  const journal = journalOf(directory);
+  const task = TASKS[journal.header.task];
+  const saved = snapshotOf(directory, journal)?.ended && readDerived(directory, FILES.result);
+  if (saved) return task.restoreResult(saved);
+  const settings = storedSettings(journal) ?? (await loadSettings?.());
+  if (!settings) {
+    const needed = lastOpened(journal)?.functions.join(', ');
+    throw new SetupError(
+      `the result of ${directory} needs ${needed} from your code; let the run end, or stop it cleanly`,
+    );
+  }
+  const { learner } = await replay(() => task.create({ ...settings, seed: journal.header.seed }), journal.entries);
+  return learner.result(learner.ask(1).length > 0 || pendingOf(journal.entries).length > 0 ? 'unfinished' : undefined);
+}

@@ -1,6 +1,6 @@
 // Conditions a problem on its data, and fits what it leaves free.
 import { freeGradient, programWith } from '../kernels/compile.js';
-import { sum, vector } from '../numerics/matrix.js';
+import { argmax, sum, vector } from '../numerics/matrix.js';
 import { recycle } from '../wasm/arena.js';
 import { kernelDiagonal } from '../wasm/kernels.js';
 import { NotPositiveDefiniteError } from '../wasm/linalg.js';
@@ -9,7 +9,7 @@ import { type LogDensity, maximise, withPooledHyperpriors } from './fit.js';
 import { average, column, hyperprior, kernelHyperpriors, spread } from './hyperpriors.js';
 import { laplaceDirections } from './marginal.js';
 import { freeNoise, type Problem } from './problem.js';
-import { chooseStart } from './start.js';
+import { chooseStarts } from './start.js';
 
 /** What a fit decides. */
 export interface Fit {
@@ -107,7 +107,8 @@ export function fitProblem(problem: Problem): Fit {
   // Values that never leave the mean would send the variance to zero, and claim certainty far from the data.
   const likelihood: LogDensity = y.some((value) => value !== mean) ? logLikelihood(problem, mean) : () => 0;
   const density = method === 'maximumLikelihood' ? likelihood : withPooledHyperpriors(likelihood, priors);
-  const mode = maximise(density, priors, chooseStart(problem, density, priors, variance)).x;
+  const peaks = chooseStarts(problem, density, priors, variance).map((start) => maximise(density, priors, start));
+  const mode = peaks[argmax(peaks.map(({ value }) => value))].x;
   const directions = method === 'marginal' ? laplaceDirections(density, priors, mode) : [];
   return { mean, values: mode.map(Math.exp), directions };
 }

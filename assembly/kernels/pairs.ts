@@ -25,9 +25,10 @@ export function squaredDistances(node: usize, scale: f64, out: usize): void {
   for (let k: usize = 0; k < count; k += 2) {
     const first = inputColumn(node, k);
     const second = inputColumn(node, min(k + 1, count - 1));
-    const share = k + 1 < count ? scale : scale / 2;
-    const weight0 = f64x2.splat(share * inverseSquare(node, k));
-    const weight1 = f64x2.splat(share * inverseSquare(node, min(k + 1, count - 1)));
+    const firstScale = (k + 1 < count ? scale : scale / 2) * inverseSquare(node, k);
+    const secondScale = k + 1 < count ? scale * inverseSquare(node, k + 1) : firstScale;
+    const weight0 = f64x2.splat(firstScale);
+    const weight1 = f64x2.splat(secondScale);
     const top0 = v128.load(Strip.panel + first * COLUMN);
     const low0 = v128.load(Strip.panel + first * COLUMN, 16);
     const top1 = v128.load(Strip.panel + second * COLUMN);

@@ -73,4 +73,4 @@ export function substitute(panel: usize, factorPanel: usize, from: usize, q: usi
 }
 
 /** Panels swept together, so that each panel of the other operand is read from cache for all but the first. */
-export const SWEEP: usize = 16;
+export const SWEEP: usize = 8;

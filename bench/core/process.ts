@@ -5,12 +5,15 @@ import { figure, table } from './timing.js';
 
 const STARTS = 7;
 const BATCH = 100_000;
+/** On Linux a process's peak memory starts at its parent's size, so a small process goes in between. */
+const RELAY = "child_process.execFileSync(process.execPath, process.argv.slice(1), { stdio: 'inherit' })";
 
 /** Runs a module that has `data` in scope and prints JSON. */
 function inFreshProcess<Result>(body: string, data: object): Result {
   const code = `const data = JSON.parse((await import('node:fs')).readFileSync(0, 'utf8')); ${body}`;
   const input = JSON.stringify(data);
-  return JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', code], { input, encoding: 'utf8' }));
+  const args = ['-e', RELAY, '--', '--input-type=module', '-e', code];
+  return JSON.parse(execFileSync(process.execPath, args, { input, encoding: 'utf8' }));
 }
 
 export function benchStart(): void {

@@ -7,8 +7,8 @@ import { multiplyTransposed } from '../../src/wasm/linalg.js';
 import { build, distance, naiveCholesky, times, transposed } from './naive.js';
 
 const between = (first, last) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
-/** Tiles have 4 rows and sweeps 64. */
-const SIZES = [...between(1, 13), ...between(59, 69), ...between(127, 133)];
+/** Tiles have 4 rows and sweeps 32. */
+const SIZES = [...between(1, 13), ...between(27, 37), ...between(63, 69), 96, 97, 131];
 const flat = (rows) => Float64Array.from(rows.flat());
 const normals = (random, rows, columns) => build(rows, columns, () => random.normal());
 const factorOf = (a, n = a.length) => cholesky(flat(build(n, n, (i, j) => a[i][j])), n);
@@ -73,7 +73,7 @@ describe.each(SIZES)('%i rows', (n) => {
           ),
         ).toBeLessThan(tolerance);
       },
-      fc.constantFrom(2, 3, 4, 5, 63, 64, 65),
+      fc.constantFrom(2, 3, 4, 5, 31, 32, 33, 65),
     ));
 
   it('appends, updates and downdates to what refactoring gives', () =>

@@ -31,6 +31,8 @@ export interface Assessment {
 }
 
 const CANDIDATES = 240;
+/** The share of the error variance that may be a bias, beyond what the surrogate's own covariance admits. */
+const COHERENT = 0.08;
 /** The surrogate may plausibly be too low by this many sd. */
 const HOPE = 1.5;
 /** One wild error counts as at most this many sd. */
@@ -88,6 +90,6 @@ export function assess({ surrogate, support }: Landscape, ladder: readonly Popul
   });
   const surrogateError = own.reduce((total, variance, i) => total + (hopefulWeights[i] * variance) / (1 + variance), 0) / 2;
   const boundaryError = (K.doubt ?? 2) * doubt ** 2;
-  const logEvidenceSd = Math.sqrt(inflation * Math.max(0, common) + surrogateError ** 2 + (doubt / 3) ** 2);
+  const logEvidenceSd = Math.sqrt(inflation * Math.max(0, common) + COHERENT * 2 * surrogateError + (doubt / 3) ** 2);
   return { candidates, weights, hopefulWeights, levels, covariance, inflation, surrogateError, boundaryError, doubt, logEvidenceSd };
 }

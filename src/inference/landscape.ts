@@ -2,7 +2,7 @@ import type { Matrix } from '../numerics/matrix.js';
 import { selectRows } from '../numerics/matrix.js';
 import type { Target } from './sampling/particles.js';
 import type { Space } from './space.js';
-import { type Region, reachPenalty, supportLevel } from './surrogate/region.js';
+import { type Region, reachPenalty, type Support, supportLevel } from './surrogate/region.js';
 import type { Surrogate } from './surrogate/surrogate.js';
 
 /** All that is believed about the posterior density: the prior, the surrogate, and where the surrogate applies. */
@@ -10,7 +10,7 @@ export interface Landscape {
   readonly space: Space;
   readonly surrogate: Surrogate;
   /** Where the likelihood is not zero; absent until a zero has been seen. */
-  readonly support?: Region;
+  readonly support?: Support;
   /** Near enough to good evaluations for the surrogate to be believed. */
   readonly reach?: Region;
 }

@@ -6,7 +6,7 @@ import type { Space } from './space.js';
 import { carry, type Fitted, quadraticTerms, refit } from './surrogate/fitting.js';
 import { type Cloud, type Frame, frameOf } from './surrogate/frame.js';
 import { observe, THETA, type Training } from './surrogate/model.js';
-import { learnSupport, type Region, reachOf, whiten } from './surrogate/region.js';
+import { learnSupport, reachOf, type Support, whiten } from './surrogate/region.js';
 import { type Scaling, Surrogate } from './surrogate/surrogate.js';
 import { bulkDepth } from './surrogate/warp.js';
 import { K } from './knobs.js';
@@ -25,6 +25,7 @@ export interface Situation {
   readonly temperature: number;
   /** The radius of the reach. */
   readonly radius: number;
+  readonly stale?: boolean;
 }
 
 /** Each evaluation's drop in tempered log posterior below the best, and the finite ones from the best down. */
@@ -62,21 +63,22 @@ function thin(frame: Frame, points: Matrix, radius: number): Matrix {
 }
 
 /** The boundary between the evaluations that `excluded` marks and the other finite ones. */
-export function supportOf(frame: Frame, data: Data, excluded: (i: number) => boolean, ignored: (i: number) => boolean = () => false): Region | undefined {
-  const indices = Array.from(data.values.keys()).filter((i) => data.logPrior[i] > -Infinity && (excluded(i) || !ignored(i)));
-  const labels = Float64Array.from(indices, (i) => (excluded(i) ? -1 : 1));
-  return labels.includes(-1) ? learnSupport(frame, selectRows(data.points, indices), labels) : undefined;
+export function supportOf(frame: Frame, data: Data, excluded: (i: number) => boolean, ignored: (i: number) => boolean = () => false): Support | undefined {
+  const allowed = Array.from(data.values.keys()).filter((i) => data.logPrior[i] > -Infinity);
+  const outside = allowed.filter(excluded);
+  return outside.length > 0 ? learnSupport(frame, data.points, allowed.filter((i) => !excluded(i) && !ignored(i)), outside) : undefined;
 }
 
 /** Up to this many evaluations, every round refits; then refits come each time their number grows by REFIT_GROWTH. */
 const ALWAYS_REFIT = 40;
 const REFIT_GROWTH = 0.1;
 
-function learnSurrogate(previous: Model | undefined, { space, data, cloud, temperature }: Situation, drops: Float64Array, order: number[]): Omit<Model, 'space'> {
+function learnSurrogate(previous: Model | undefined, { space, data, cloud, temperature, stale }: Situation, drops: Float64Array, order: number[]): Omit<Model, 'space'> {
   const n = data.values.length;
   const d = space.dimension;
   const needed = quadraticTerms(d);
-  const isDue = !previous || n <= ALWAYS_REFIT || n >= previous.fittedAt * (1 + (K.refit ?? REFIT_GROWTH)) || (previous.fittedAt <= needed && order.length > needed && order.length < needed + 4);
+  const surprised = data.records.slice(previous?.seen).some(({ predicted, logLikelihood }) => predicted && logLikelihood > -Infinity && Math.abs(logLikelihood - predicted.mean) > 5 * predicted.sd);
+  const isDue = !previous || ((stale || surprised) && (n < 200 || n >= previous.fittedAt * 1.04)) || n <= ALWAYS_REFIT || n >= previous.fittedAt * (1 + (K.refit ?? REFIT_GROWTH)) || (previous.fittedAt <= needed && order.length > needed && order.length < needed + 4);
   if (!isDue && previous.surrogate.scaling.temperature === temperature && previous.seen < n) {
     // Between fits, new points are appended to the factor in O(n²) each.
     const { shape, scaling, training: old, gp } = previous.surrogate;

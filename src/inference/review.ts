@@ -2,7 +2,7 @@
 import { toRows } from '../numerics/matrix.js';
 import { moments } from '../numerics/moments.js';
 import { Random } from '../numerics/random.js';
-import { type Choice, twin } from './choice.js';
+import { beyond, type Choice, twin } from './choice.js';
 import { dataOf, type EvaluationRecord } from './ledger.js';
 import type { Method } from './methods.js';
 import { rank } from './modelling.js';
@@ -49,7 +49,7 @@ export function review(setup: Setup, records: readonly EvaluationRecord[], previ
   const { assessment, temperature, population, evaluations, model } = round;
   const { dimension } = model.space;
   const data = dataOf(records, model.space);
-  const isSettled = temperature === 1 && round.drift < SETTLED_DRIFT && (round.radius === fullReach(dimension) || !method.anneals);
+  const isSettled = temperature === 1 && round.drift < SETTLED_DRIFT && round.confined < 0.005 && (round.radius === fullReach(dimension) || !method.anneals);
   const { mean, covariance } = moments(population.points);
   const summary = {
     evaluations,
@@ -65,13 +65,13 @@ export function review(setup: Setup, records: readonly EvaluationRecord[], previ
     const { shape } = round.model.surrogate;
     const f = (x: number) => +x.toPrecision(2);
     const t = shape.theta, d = dimension, n = evaluations;
-    console.log(`n=${n} best=${summary.best.toFixed(1)} ${records[n-1].purpose}:${records[n-1].logLikelihood.toFixed(2)}/${records[n-1].predicted?.mean.toFixed(2)}±${f(records[n-1].predicted?.sd ?? 0)} T=${f(round.temperature)} err=${f(assessment.surrogateError)} b=${f(assessment.doubt)} inf=${f(assessment.inflation)} dr=${f(round.drift)} r=${f(round.radius)} K=${round.proposal.length} ${shape.form.kind[0]}${shape.form.onAxes ? 'A' : 'Z'}${shape.form.scaleAxis} lam=${f(Math.exp(t[0]))} g=${f(t[1])} q=${f(Math.exp(t[2]))} a=${f(Math.exp(t[3]))} nz=${f(Math.exp(t[4]))} c=${f(Math.exp(t[5]))}` + (K.trace > 1 ? ` B=${[...t.slice(6, 6 + d)].map((x) => x.toFixed(2))} L=${[...t.slice(6 + d)].map((x) => f(Math.exp(x)))}` : ''));
+    console.log(`n=${n} best=${summary.best.toFixed(1)} ${records[n-1].purpose}:${records[n-1].logLikelihood.toFixed(2)}/${records[n-1].predicted?.mean.toFixed(2)}±${f(records[n-1].predicted?.sd ?? 0)} T=${f(round.temperature)} err=${f(assessment.surrogateError)} b=${f(assessment.doubt)} inf=${f(assessment.inflation)} dr=${f(round.drift)} w=${f(round.confined)} r=${f(round.radius)} K=${round.proposal.length} ${shape.form.kind[0]}${shape.form.onAxes ? 'A' : 'Z'}${shape.form.scaleAxis} lam=${f(Math.exp(t[0]))} g=${f(t[1])} q=${f(Math.exp(t[2]))} a=${f(Math.exp(t[3]))} nz=${f(Math.exp(t[4]))} c=${f(Math.exp(t[5]))}` + (K.trace > 1 ? ` B=${[...t.slice(6, 6 + d)].map((x) => x.toFixed(2))} L=${[...t.slice(6 + d)].map((x) => f(Math.exp(x)))}` : ''));
   }
   const unfinished = { round, rounds, precautions: [], search: previous?.search ?? NOT_SEARCHED, finished: false };
   if (!method.stoppingRule({ dimension, tolerance: settings.tolerance, rounds, records })) return unfinished;
   if (!method.anneals) return { ...unfinished, finished: true };
   const random = new Random(settings.seed, STREAM.search, evaluations);
   const { report, choices } = search(round, data, settings.search, random);
-  const precautions = [...twin(round, data, random), ...choices];
+  const precautions = [...twin(round, data, random), ...beyond(round, data, random), ...choices];
   return { round, rounds, precautions, search: report, finished: precautions.length === 0 };
 }

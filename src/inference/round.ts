@@ -11,6 +11,7 @@ import { type Population, Sampler } from './sampling/particles.js';
 import type { Space } from './space.js';
 import { quadraticTerms } from './surrogate/fitting.js';
 import type { Cloud } from './surrogate/frame.js';
+import { reachPenalty } from './surrogate/region.js';
 import { bulkDepth } from './surrogate/warp.js';
 import { K } from './knobs.js';
 
@@ -23,6 +24,8 @@ export interface Outset {
   /** Somewhat wider than the mass: where the next particles start. */
   readonly proposal: Mixture;
   readonly radius: number;
+  /** Whether the frame has moved so far that the hyperparameters no longer suit it. */
+  readonly stale?: boolean;
 }
 
 export interface Round extends Outset {
@@ -33,6 +36,10 @@ export interface Round extends Outset {
   readonly assessment: Assessment;
   /** How far the mass moved in this round, as a divergence between Gaussians for each dimension. */
   readonly drift: number;
+  /** The best evaluation. */
+  readonly summit: Float64Array;
+  /** The share of the particles that lie in the wall of the reach. */
+  readonly confined: number;
 }
 
 /** The full reach, in the frame's units, over the root of the bulk's depth. */
@@ -46,6 +53,8 @@ const MAX_PASSES = 8;
 /** Particles on which the surrogate's sd is sampled. */
 const PROBES = 48;
 const PROPOSAL_COMPONENTS = 5;
+/** When this share of the particles lies in the wall of the reach, it is the wall that holds them there. */
+const PRESSING = 0.05;
 
 export const fullReach = (dimension: number): number => (K.reach ?? FULL_REACH) * Math.sqrt(bulkDepth(dimension));
 /** How much hotter than the target the hottest particles are: they cover its tails and still overlap its bulk. */
@@ -114,7 +123,7 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
   const hottest = method.anneals ? spreadTemperature(data, outset.temperature) : 1;
   const temperature = Number.isFinite(outset.temperature) ? outset.temperature : hottest;
   const radius = nextRadius(outset, data);
-  const model = method.model(outset.model, { space, data, cloud: outset.cloud, temperature, radius });
+  const model = method.model(outset.model, { space, data, cloud: outset.cloud, temperature, radius, stale: outset.stale });
 
   // Particles run to the outer edge of the classifier's margin, so that what is in doubt there can be measured.
   const sampler = new Sampler(targetOf(model, -1), random);
@@ -130,23 +139,26 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
   }
   const ladder = [first];
   const probes = vector(PROBES, (i) => i);
-  const isAccurate = ({ points, coolness }: Population): boolean => {
+  const judge = ({ points, coolness }: Population) => {
     const { sd } = model.surrogate.predict(selectRows(points, probes));
-    return sd.sort()[Math.floor(PROBES * 0.6)] * coolness < (K.accurate ?? 1);
+    const penalties = model.reach ? reachPenalty(model.reach, points) : [];
+    const confined = penalties.filter((penalty) => penalty < 0).length / points.rows;
+    return { confined, accurate: sd.sort()[Math.floor(PROBES * 0.6)] * coolness < (K.accurate ?? 1) };
   };
   const coolest = Math.min(1, MAX_COOLING / temperature);
   let population = first;
-  let accurate = isAccurate(population);
-  while (population.coolness < coolest && (accurate || population.coolness * hottest < 1 - 1e-9)) {
+  let { accurate, confined } = judge(population);
+  // Cooling against the wall of the reach would squeeze the particles, and so the frame, into a sliver.
+  while (population.coolness < coolest && confined < PRESSING && (accurate || population.coolness * hottest < 1 - 1e-9)) {
     population = sampler.cool(population, accurate ? coolest : Math.min(coolest, 1 / hottest));
     ladder.push(population);
-    accurate = isAccurate(population);
+    ({ accurate, confined } = judge(population));
   }
   const warm = ladder.slice(Math.max(0, ladder.findLastIndex(({ coolness }) => coolness * heat(d) <= population.coolness * 1.01)));
-  const reached = 1 / population.coolness;
-  const cloud = accurate ? { points: population.points } : withBestPoints(population, data, reached);
+  const reached = confined < PRESSING ? 1 / population.coolness : Math.min(temperature, 1 / population.coolness);
+  const cloud = accurate && confined < PRESSING ? { points: population.points } : withBestPoints(population, data, reached);
   const next = { model, temperature: reached, cloud, radius, proposal: fitMixture(warm[0].points, vector(count, () => 1 / count), PROPOSAL_COMPONENTS, random) };
-  return { next, population, warm, accurate, drift: divergence(outset.cloud, cloud) / d };
+  return { next, population, warm, accurate, confined, drift: divergence(outset.cloud, cloud) / d };
 }
 
 /** A drift above this means that the frame no longer fits the mass. */
@@ -154,12 +166,12 @@ export const SETTLED_DRIFT = 0.25;
 
 export function advance(previous: Outset, data: Data, space: Space, method: Method, random: Random): Round {
   for (let outset = previous, passes = 1; ; passes++) {
-    const { next, population, warm, accurate, drift } = pass(outset, data, space, method, random);
-    const canGoOn = method.anneals && accurate && (outset.temperature > 3 * next.temperature || drift > 1);
+    const { next, population, warm, accurate, confined, drift } = pass(outset, data, space, method, random);
+    const canGoOn = method.anneals && accurate && (outset.temperature > 3 * next.temperature || drift > 1 || confined >= PRESSING);
     if (canGoOn && passes < MAX_PASSES) {
-      outset = next;
+      outset = { ...next, stale: true };
       continue;
     }
-    return { ...next, population, drift, evaluations: data.values.length, assessment: assess(next.model, warm, data) };
+    return { ...next, population, drift, confined, summit: row(data.points, rank(data, next.temperature).order[0]), stale: drift > (K.stale ?? 0.5), evaluations: data.values.length, assessment: assess(next.model, warm, data) };
   }
 }

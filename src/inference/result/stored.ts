@@ -86,16 +86,16 @@ function readLandscape(name: string, value: unknown, space: Space): Landscape {
     return read;
   };
   const frame = objectOf({ mean: vectorOf(d), sd: vectorOf(d), centre: vectorOf(d), whitening: square });
-  const region = optional(beside('centres', objectOf({ frame, lengthscale: checkNonNegative, centres: matrixOf(d), weights: vectorOf() })));
+  const region = beside('centres', objectOf({ frame, lengthscale: checkNonNegative, centres: matrixOf(d), weights: vectorOf() }));
   const form = objectOf({ kind: choiceOf(['rigid', 'flexible', 'radial'] as const), onAxes: flag, scaleAxis: (name, value) => checkInteger(name, value, -1, d - 1) });
   const { shape, scaling, training, support, reach } = objectOf({
     shape: objectOf({ form, frame, theta: vectorOf(THETA.bends + 2 * d) }),
     scaling: objectOf({ reference: checkFinite, temperature: checkPositive }),
     training: beside('points', objectOf({ points: matrixOf(d), heights: vectorOf(), declared: vectorOf(), remoteness: vectorOf() })),
-    support: region,
-    reach: region,
+    support: optional(listOf(region)),
+    reach: optional(region),
   })(name, value);
-  return { space, surrogate: new Surrogate(shape, scaling, training), support, reach };
+  return { space, surrogate: new Surrogate(shape, scaling, training), support: support?.length ? support : undefined, reach };
 }
 
 export function restore(json: unknown): [Account, Landscape, Sample] {

@@ -35,21 +35,28 @@ export class Ellipsoid implements Moments {
     return new Ellipsoid(mean, { ...this.covariance, data: this.covariance.data.map((entry) => entry * factor ** 2) });
   }
 
-  /** Squared Mahalanobis distances. */
-  distances({ rows, columns: d, data }: Matrix): Float64Array {
+  /** L⁻¹(x − mean) for each point. */
+  whiten({ rows, columns: d, data }: Matrix): Matrix {
     const { mean, lower } = this;
     const inverse = vector(d, (k) => 1 / lower[k * d + k]);
-    const z = new Float64Array(d);
+    const z = new Float64Array(data.length);
+    for (let start = 0; start < z.length; start += d) {
+      for (let k = 0; k < d; k++) {
+        let rest = data[start + k] - mean[k];
+        for (let l = 0; l < k; l++) rest -= lower[k * d + l] * z[start + l];
+        z[start + k] = rest * inverse[k];
+      }
+    }
+    return matrix(rows, d, z);
+  }
+
+  /** Squared Mahalanobis distances. */
+  distances(points: Matrix): Float64Array {
+    const { rows, columns: d, data: z } = this.whiten(points);
     const squares = new Float64Array(rows);
     for (let i = 0; i < rows; i++) {
       let square = 0;
-      for (let k = 0; k < d; k++) {
-        let rest = data[i * d + k] - mean[k];
-        for (let l = 0; l < k; l++) rest -= lower[k * d + l] * z[l];
-        rest *= inverse[k];
-        z[k] = rest;
-        square += rest * rest;
-      }
+      for (let at = i * d; at < (i + 1) * d; at++) square += z[at] * z[at];
       squares[i] = square;
     }
     return squares;

@@ -42,7 +42,7 @@ export function beliefs({ kind, scaleAxis }: Form, { mean, sd }: Frame, space: S
     kind === 'radial' ? fixed(0) : positive(K.quadFloor ?? 0.15, 0.3, 1e3, 1),
     kind === 'rigid' ? fixed(0) : positive(K.radFloor ?? 0.05, K.rad ?? 2, 1e4, 1.5),
     kind === 'radial' ? positive(NOISE_FLOOR / 100, NOISE_FLOOR / 100, 1, 2) : positive(NOISE_FLOOR, NOISE_FLOOR, 5, 2),
-    kind === 'radial' ? fixed(0) : positive(1e-7, 1e-3, 1, 2.5),
+    kind === 'radial' ? fixed(0) : positive(kind === 'rigid' ? 1e-12 : 1e-7, 1e-3, 1, 2.5),
     ...Array.from({ length: d }, (_, k) => (flexible ? bend(k) : fixed(0))),
     ...Array.from({ length: d }, () => (kind === 'rigid' ? fixed(lengthscale.centre) : lengthscale)),
   ];

@@ -1,7 +1,7 @@
 // A region of parameter space, as the level set of a kernel sum in a whitened frame. Two bound where the surrogate
 // applies: the support of the likelihood, and the reach of the good evaluations.
 import { compositeProgram, leafProgram } from '../../kernels/program.js';
-import { type Matrix, selectRows, vector } from '../../numerics/matrix.js';
+import { argmax, dot, type Matrix, row, selectRows, vector } from '../../numerics/matrix.js';
 import { trainSvm } from '../../numerics/svm.js';
 import { kernelMatrix, type Program, weightedKernelSum } from '../../wasm/kernels.js';
 import { multiplyTransposed } from '../../wasm/linalg.js';
@@ -15,12 +15,18 @@ export interface Region {
   readonly weights: Float64Array;
 }
 
+/** Where the likelihood is not zero: inside all of these. */
+export type Support = readonly Region[];
+
 /** The variance of the SVM's constant term: broad, so that the boundary's offset is nearly free. */
 const BIAS_VARIANCE = 100;
 /** The SVM's penalty C: the margin is hard unless points nearly coincide. */
 const PENALTY = 1e7;
-/** The smoothest and roughest boundaries tried, as lengthscales over √d; a flat one is tried first. */
-const BOUNDARY_LENGTHSCALES = [0, 8, 4, 2, 1, 0.5, 0.25, 0.12];
+const MOST_WALLS = 4;
+/** A wall stops growing once it has failed to take in this many points. */
+const MOST_REFUSALS = 4;
+/** The curved boundaries tried, as lengthscales over √d. */
+const CURVE_LENGTHSCALES = [8, 4, 2, 1, 0.5, 0.25, 0.12];
 /** A boundary separates the points when each is at least this far toward the edge of the margin. */
 const SEPARATED = 0.9;
 
@@ -39,23 +45,59 @@ function level({ frame, lengthscale, centres, weights }: Region, points: Matrix,
   return weightedKernelSum(kernelOf(lengthscale, points.columns, offset), centres, weights, whiten(frame, points));
 }
 
-/** The smoothest boundary between points labelled +1 and −1, so that a flat wall is learned as flat. */
-export function learnSupport(frame: Frame, points: Matrix, labels: Float64Array): Region {
+/** The SVM of one kernel, and whether it separates the points. */
+function train(frame: Frame, z: Matrix, inside: readonly number[], outside: readonly number[], lengthscale: number) {
+  const points = selectRows(z, [...inside, ...outside]);
+  const labels = vector(points.rows, (i) => (i < inside.length ? 1 : -1));
+  const weights = trainSvm(kernelMatrix(kernelOf(lengthscale, z.columns, BIAS_VARIANCE), points, points), labels, PENALTY);
+  const kept = Array.from(weights.keys()).filter((i) => weights[i] !== 0);
+  const region = { frame, lengthscale, centres: selectRows(points, kept), weights: Float64Array.from(kept, (i) => weights[i]) };
+  // With a squared hinge, a support vector falls short of the margin by its weight over C.
+  return { region, separates: weights.every((weight) => Math.abs(weight) < (1 - SEPARATED) * PENALTY) };
+}
+
+/** A few flat walls that between them shut out every point outside, or undefined if no such were found. */
+function flatWalls(frame: Frame, points: Matrix, z: Matrix, inside: readonly number[], outside: readonly number[]): Region[] | undefined {
+  const walls: Region[] = [];
+  // Each wall starts from the nearest point left, and takes in those that it comes closest to shutting out.
+  let left = outside.toSorted((a, b) => dot(row(z, a), row(z, a)) - dot(row(z, b), row(z, b)));
+  while (left.length > 0) {
+    if (walls.length === MOST_WALLS) return undefined;
+    let wall = train(frame, z, inside, left, 0);
+    if (wall.separates) return [...walls, wall.region];
+    let shut = [left[0]];
+    wall = train(frame, z, inside, shut, 0);
+    if (!wall.separates) return undefined;
+    for (const refused = new Set<number>(); ; ) {
+      const levels = level(wall.region, selectRows(points, left), BIAS_VARIANCE);
+      shut = left.filter((_, j) => levels[j] < -SEPARATED);
+      const open = levels.map((value, j) => (value < -SEPARATED || refused.has(left[j]) ? -Infinity : -value));
+      const next = argmax(open);
+      if (open[next] === -Infinity || refused.size === MOST_REFUSALS) break;
+      const wider = train(frame, z, inside, [...shut, left[next]], 0);
+      if (wider.separates) wall = wider;
+      else refused.add(left[next]);
+    }
+    walls.push(wall.region);
+    left = left.filter((i) => !shut.includes(i));
+  }
+  return walls;
+}
+
+/** The simplest boundary between the points `inside` and `outside`: flat walls, or else the smoothest curve. */
+export function learnSupport(frame: Frame, points: Matrix, inside: readonly number[], outside: readonly number[]): Support {
   const z = whiten(frame, points);
-  const d = z.columns;
+  const walls = flatWalls(frame, points, z, inside, outside);
+  if (walls) return walls;
   for (let attempt = 0; ; attempt++) {
-    const lengthscale = BOUNDARY_LENGTHSCALES[attempt] * Math.sqrt(d);
-    const weights = trainSvm(kernelMatrix(kernelOf(lengthscale, d, BIAS_VARIANCE), z, z), labels, PENALTY);
-    // With a squared hinge, a support vector falls short of the margin by its weight over C.
-    const separates = weights.every((weight) => Math.abs(weight) < (1 - SEPARATED) * PENALTY);
-    if (!separates && attempt < BOUNDARY_LENGTHSCALES.length - 1) continue;
-    const kept = Array.from(weights.keys()).filter((i) => weights[i] !== 0);
-    return { frame, lengthscale, centres: selectRows(z, kept), weights: Float64Array.from(kept, (i) => weights[i]) };
+    const { region, separates } = train(frame, z, inside, outside, CURVE_LENGTHSCALES[attempt] * Math.sqrt(z.columns));
+    if (separates || attempt === CURVE_LENGTHSCALES.length - 1) return [region];
   }
 }
 
-/** The SVM's decision value: above 1 inside the support, below −1 outside it, and in between in doubt. */
-export const supportLevel = (support: Region, points: Matrix): Float64Array => level(support, points, BIAS_VARIANCE);
+/** The least of the SVMs' decision values: above 1 inside the support, below −1 outside it, and between them in doubt. */
+export const supportLevel = (support: Support, points: Matrix): Float64Array =>
+  support.map((region) => level(region, points, BIAS_VARIANCE)).reduce((least, levels) => least.map((value, i) => Math.min(value, levels[i])));
 
 /** The reach's kernel has a lengthscale of this share of its radius, which makes its sum a soft nearest distance. */
 const SOFTNESS = 0.25;

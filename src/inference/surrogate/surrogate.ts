@@ -49,6 +49,19 @@ export class Surrogate {
     return { mean, sd: sd.map((value, i) => value * slope[i]) };
   }
 
+  leaveOneOut(points: Matrix): Float64Array {
+    const { residual } = this.gp.leaveOneOut();
+    const latent = this.latent(this.training.points);
+    const t = this.training.points; const d = t.columns;
+    return vector(points.rows, (j) => {
+      for (let i = 0; i < t.rows; i++) if (t.data[i * d] === points.data[j * d]) {
+        const h = this.training.heights[i];
+        return h - this.warp.invert(this.warp.apply(h) - residual[i] * Math.exp(latent.logScale[i]));
+      }
+      return Infinity;
+    });
+  }
+
   covariance(points: Matrix): Matrix {
     const latent = this.latent(points);
     const covariance = this.gp.covariance(latent.inputs);

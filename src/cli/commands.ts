@@ -95,7 +95,7 @@ export async function ask([file]: string[], flags: Flags): Promise<number> {
       say(`No more points before the ${count(run.waiting, 'pending value')}; --pending lists those points.`);
     }
     answer(flags.json, { points, finished }, pointsCSV(run.header, points).trimEnd());
-    return result && !result.converged ? EXIT.notConverged : EXIT.done;
+    return run.outcome === 'not converged' ? EXIT.notConverged : EXIT.done;
   } finally {
     await run.close();
   }

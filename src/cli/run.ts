@@ -71,7 +71,7 @@ export async function runModel(task: 'infer' | 'integrate', file: string, flags:
       })
       .finally(() => line.finish());
     publish(run.path, result, flags);
-    return signal.reason ?? (result.converged ? EXIT.done : EXIT.notConverged);
+    return signal.reason ?? (run.outcome === 'not converged' ? EXIT.notConverged : EXIT.done);
   } catch (error) {
     if (!signal.aborted) throw error;
     say(`No result yet: ${toFailure(error).message}`);

@@ -21,7 +21,7 @@ import {
 import { Lock } from './lock.js';
 import type { ModelValue } from './output.js';
 import { type AnyLearner, inform, keyOf, pendingOf, type Replayed, replay } from './replay.js';
-import { FILES, type Snapshot } from './status.js';
+import { FILES, type Outcome, type Snapshot } from './status.js';
 import { coreOf, type Result, type Settings, type Task } from './tasks.js';
 
 export interface OpenOptions extends FingerprintOptions {
@@ -79,6 +79,8 @@ function setAside(directory: string): string {
 
 export class RunDirectory implements AnyLearner<Result> {
   readonly evaluations: Evaluated[];
+  /** Of the last `result`. */
+  outcome?: Outcome;
   private readonly learner: AnyLearner<Result>;
   /** The points that the learner is waiting for, and those of them that an earlier process left unfinished. */
   private readonly awaited: Set<string>;
@@ -197,7 +199,9 @@ export class RunDirectory implements AnyLearner<Result> {
   result(interruption?: string): Result {
     const result = this.timed(() => this.learner.result(interruption));
     replaceFile(join(this.path, FILES.result), `${JSON.stringify(result)}\n`);
-    this.saveProgress({ converged: result.converged, stopReason: result.stopReason });
+    const spent = interruption === undefined && this.progress().tolerance === 0 && this.task.name === 'integrate';
+    this.outcome = result.converged ? 'converged' : spent ? 'finished' : 'not converged';
+    this.saveProgress({ state: this.outcome, stopReason: result.stopReason });
     return result;
   }
 
@@ -280,7 +284,7 @@ export class RunDirectory implements AnyLearner<Result> {
     this.awaited.delete(keyOf(entry.point));
   }
 
-  private timed<Outcome>(work: () => Outcome): Outcome {
+  private timed<Value>(work: () => Value): Value {
     const start = performance.now();
     try {
       return work();

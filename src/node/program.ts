@@ -15,7 +15,7 @@ import {
   type Trace,
 } from './evaluator.js';
 import { LINE_END, type ModelValue, parseOutput, parseValue } from './output.js';
-import { judgeProgram, judgeSrun } from './verdict.js';
+import { judgeProgram, judgeSrun, wasTakenAway } from './verdict.js';
 
 export interface ProgramOptions extends EvaluatorOptions {
   /** Keeps each process running between calls: a line in, a line out. */
@@ -126,6 +126,7 @@ export function programEvaluator<Value extends ModelValue = number>(
   const clock = timeout ? ['timeout', '--kill-after=10', String(timeout)] : [];
   const launcher = slurm ? [...SRUN, ...(slurm === true ? [] : slurm), ...clock] : [];
   const executable = launcher[0] ?? command[0];
+  const viaSrun = basename(executable) === 'srun';
   const idle: Child[] = [];
   let hasStarted = false;
   let surplus: string | undefined;
@@ -172,6 +173,9 @@ export function programEvaluator<Value extends ModelValue = number>(
       if (signal.reason instanceof TimeoutError) signal.reason.message = withErrors(signal.reason.message, stderr);
       throw signal.reason;
     }
+    if (viaSrun && ('value' in reply || reply.code === 0) && wasTakenAway(child.stderr)) {
+      return { ...(await child.stop()), code: null, output: '' };
+    }
     if (child.running) {
       child.hold(false);
       idle.push(child);
@@ -191,7 +195,6 @@ export function programEvaluator<Value extends ModelValue = number>(
       if ('value' in reply) return reply.value;
       // A persistent program may retire between calls.
       if (reply.code === 0 && used) continue;
-      const viaSrun = basename(executable) === 'srun';
       const { kind, reason } = viaSrun ? judgeSrun(reply, timeout !== undefined) : judgeProgram(reply);
       if (kind === 'killed' && ++kills < MOST_KILLS) continue;
       await sleep(SHUTDOWN_LAG);

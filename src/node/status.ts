@@ -11,6 +11,9 @@ import { type Result, type Settings, TASKS } from './tasks.js';
 
 export const FILES = { journal: 'journal.jsonl', lock: 'lock', progress: 'progress.json', result: 'result.json' };
 
+/** `finished`: an integral that had no tolerance to meet has spent its budget. */
+export type Outcome = 'converged' | 'finished' | 'not converged';
+
 /** The contents of progress.json, which only saves rebuilding the learner. */
 export interface Snapshot {
   /** The number of evaluations in the journal when it was written. */
@@ -19,14 +22,14 @@ export interface Snapshot {
   /** The learner's seconds since the journal's last ask. */
   overhead: number;
   /** Present once result.json holds these evaluations. */
-  ended?: { converged: boolean; stopReason: string };
+  ended?: { state: Outcome; stopReason: string };
 }
 
 export interface RunStatus extends Partial<Progress> {
   task: 'infer' | 'integrate';
   seed: number;
   /** `unfinished`: killed, or waiting for `tell`. */
-  state: 'running' | 'converged' | 'not converged' | 'unfinished';
+  state: Outcome | 'running' | 'unfinished';
   stopReason?: string;
   process?: { host?: string; pid?: number };
   evaluations: number;
@@ -67,11 +70,10 @@ export function readStatus(directory: string): RunStatus {
   const evaluations = evaluationsOf(entries);
   const { progress, overhead = 0, ended } = snapshotOf(directory, journal) ?? {};
   const holder = liveHolder(join(directory, FILES.lock));
-  const outcome = ended ? (ended.converged ? 'converged' : 'not converged') : 'unfinished';
   return {
     task: header.task,
     seed: header.seed,
-    state: holder ? 'running' : outcome,
+    state: holder ? 'running' : (ended?.state ?? 'unfinished'),
     ...(holder ? { process: { host: holder.host, pid: holder.pid } } : { stopReason: ended?.stopReason }),
     evaluations: evaluations.length,
     failures: evaluations.filter((evaluation) => 'error' in evaluation).length,

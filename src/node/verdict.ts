@@ -31,11 +31,14 @@ const TASK_ENDED = /^srun: error: \S+: tasks? [\d,-]+: /m;
 const NEVER_STARTS =
   /execve\(\)|^timeout: failed to run|^srun: .*(?:unrecognized option|invalid (?:option|partition|account|qos|numeric)|configuration is not available|More processors requested)/im;
 
+/** If so, even a clean exit with a value may be only the program's way of stopping. */
+export const wasTakenAway = (stderr: string): boolean => TAKEN_AWAY.test(stderr);
+
 /** `srun` has one exit code for its own troubles and its task's, so what it wrote tells them apart. */
 export function judgeSrun(ending: Ending, timed: boolean): Verdict {
   const { code, stderr } = ending;
   if (OUT_OF_MEMORY.test(stderr)) return { kind: 'crash', reason: 'ran out of memory' };
-  if (TAKEN_AWAY.test(stderr)) return { kind: 'lost', reason: 'was ended by Slurm' };
+  if (wasTakenAway(stderr)) return { kind: 'lost', reason: 'was ended by Slurm' };
   if (NEVER_STARTS.test(stderr)) return { kind: 'setup', reason: 'cannot be started by Slurm' };
   if (!TASK_ENDED.test(stderr)) return { kind: 'lost', reason: 'was not run to its end by Slurm' };
   return timed && code === TIMED_OUT ? { kind: 'timeout', reason: 'ran out of time' } : judgeProgram(ending);

@@ -1,0 +1,163 @@
+import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { infer, integrate, LostEvaluationError, measures } from '../../src/index.js';
+import { Fingerprint } from '../../src/node/fingerprint.js';
+import { programEvaluator, readResult, readStatus, resumableInfer, resumableIntegrate } from '../../src/node/index.js';
+import { closing, scratch } from './helpers.js';
+
+const parameters = { a: [-5, 5], b: [-5, 5] };
+const normal = ({ a, b }) => -2 * (a - 1) ** 2 - 2 * (b + 2) ** 2;
+const over = measures.box([[0, 1]]);
+const plain = (result) => JSON.parse(JSON.stringify(result));
+
+/** Ends the run as a kill would: `count` evaluations are stored, and the learner never hears of the last. */
+const dyingAfter = (count) => () => {
+  if (--count === 0) throw new Error('killed');
+};
+
+function logging(f, calls) {
+  return async (point, { signal }) => {
+    await sleep(Math.abs(Object.values(point)[0] * 1000) % 3);
+    if (!signal.aborted) calls.push(JSON.stringify(point));
+    return f(point);
+  };
+}
+
+test.each([
+  ['infer', infer, resumableInfer, 'logLikelihood', { parameters }, normal],
+  ['integrate', integrate, resumableIntegrate, 'f', { over, maxEvaluations: 16 }, ([x]) => Math.exp(x)],
+])('%s: a broken run ends as an unbroken one, and repeats no call', async (_, whole, resumable, key, settings, f) => {
+  const calls = [];
+  const options = { ...settings, [key]: logging(f, calls), directory: scratch() };
+  for (const count of [2, 5])
+    await expect(resumable({ ...options, onEvaluation: dyingAfter(count) })).rejects.toThrow('killed');
+  expect((await readResult(options.directory)).evaluations).toBe(7);
+  const resumed = await resumable(options);
+  // The seed was drawn, so this also shows that it is stored.
+  expect(plain(resumed)).toEqual(plain(await whole({ ...settings, [key]: f, seed: resumed.seed })));
+  expect(plain(await readResult(options.directory))).toEqual(plain(resumed));
+  expect(calls).toHaveLength(resumed.evaluations);
+});
+
+test('a parallel run resumes with another number of slots, and once ended makes no more calls', async () => {
+  const calls = [];
+  const options = { parameters, logLikelihood: logging(normal, calls), directory: scratch(), seed: 1 };
+  await expect(resumableInfer({ ...options, concurrency: 4, onEvaluation: dyingAfter(5) })).rejects.toThrow('killed');
+  expect(readStatus(options.directory).pending).toBeGreaterThan(0);
+  const posterior = await resumableInfer({ ...options, concurrency: 2 });
+  expect(posterior.converged).toBe(true);
+  expect(posterior.summary().a.mean).toBeCloseTo(1, 1);
+  expect(new Set(posterior.records.map(({ point }) => point.a)).size).toBe(posterior.evaluations);
+  expect(readStatus(options.directory)).toMatchObject({ state: 'converged', pending: 0 });
+  calls.length = 0;
+  expect(plain(await resumableInfer({ ...options, concurrency: 8 }))).toEqual(plain(posterior));
+  expect(calls).toEqual([]);
+});
+
+test.each([
+  ['infer', resumableInfer, 'logLikelihood', { parameters }, normal, [4, 2, 5, 7]],
+  ['integrate', resumableIntegrate, 'f', { over }, ([x]) => Math.exp(x), [6, 3, 12, 30]],
+])('%s: the budget may go down and up, and no point is repeated', async (_, resumable, key, settings, f, budgets) => {
+  const calls = [];
+  const options = { ...settings, [key]: logging(f, calls), directory: scratch(), seed: 1, concurrency: 3 };
+  for (const [index, maxEvaluations] of budgets.entries()) {
+    const { evaluations } = await resumable({ ...options, maxEvaluations });
+    const most = Math.max(...budgets.slice(0, index + 1));
+    expect([evaluations, calls.length, new Set(calls).size]).toEqual([most, most, most]);
+  }
+});
+
+test('lost calls and refused values never reach the journal; failures do, with their cause', async () => {
+  const outcomes = [new LostEvaluationError('node down'), new RangeError('stiff'), -1, Infinity];
+  const logLikelihood = () => (outcomes[0] instanceof Error ? Promise.reject(outcomes.shift()) : outcomes.shift());
+  const directory = scratch();
+  await expect(resumableInfer({ parameters, logLikelihood, directory })).rejects.toThrow('Infinity');
+  expect(readStatus(directory)).toMatchObject({ evaluations: 2, failures: 1, pending: 1 });
+  expect(readFileSync(join(directory, 'journal.jsonl'), 'utf8')).toContain('{"name":"RangeError","message":"stiff"}');
+});
+
+test.each([
+  [{ parameters: { a: [-5, 6], b: [-5, 5] } }, /parameters or their priors have changed/],
+  [{ parameters: { b: [-5, 5], a: [-5, 5] } }, /parameters or their priors have changed/],
+  [{ logLikelihood: (point) => 2 * normal(point) }, /model has changed \(the function\)/],
+  [{ seed: 2 }, /seed 1, not 2/],
+  [{ maxEvaluation: 5 }, /did you mean "maxEvaluations"/],
+])('resuming with %o is refused, and the journal is untouched', async (change, message) => {
+  const options = { parameters, logLikelihood: normal, directory: scratch(), seed: 1 };
+  await expect(resumableInfer({ ...options, onEvaluation: dyingAfter(2) })).rejects.toThrow('killed');
+  const journal = () => readFileSync(join(options.directory, 'journal.jsonl'), 'utf8');
+  const before = journal();
+  await expect(resumableInfer({ ...options, ...change })).rejects.toThrow(message);
+  expect(journal()).toBe(before);
+  expect(existsSync(join(options.directory, 'lock'))).toBe(false);
+});
+
+test('an attempt in which every call failed is set aside, not held against the next', async () => {
+  let broken = true;
+  const f = ([x]) => (broken ? Promise.reject(new Error('No module named numpy')) : x);
+  const options = { over, f, maxEvaluations: 12, directory: scratch() };
+  await expect(resumableIntegrate(options)).rejects.toThrow('numpy');
+  broken = false;
+  expect((await resumableIntegrate(options)).value).toBeCloseTo(0.5, 2);
+  expect(readFileSync(join(options.directory, 'journal.1.jsonl'), 'utf8')).toContain('numpy');
+});
+
+test("a program's script and data are watched, but not what it writes", async () => {
+  const home = scratch();
+  const files = { 'model.sh': 'echo call >> "calls.log"; cat "level.txt"', 'level.txt': '2', 'calls.log': 'old\n' };
+  let cwd = scratch(files);
+  const run = (maxEvaluations, more = {}) => {
+    const f = closing(programEvaluator(['sh', 'model.sh'], { cwd }));
+    return resumableIntegrate({ over, f, maxEvaluations, directory: join(cwd, 'run'), ...more });
+  };
+  await run(3);
+  renameSync(cwd, join(home, 'moved'));
+  cwd = join(home, 'moved');
+  expect((await run(4)).value).toBeCloseTo(2, 6);
+
+  writeFileSync(join(cwd, 'level.txt'), '3');
+  await expect(run(5)).rejects.toThrow('changed (the file level.txt)');
+  writeFileSync(join(cwd, 'level.txt'), '2');
+  const edit = () => appendFileSync(join(cwd, 'model.sh'), ' # a comment');
+  await expect(run(8, { onEvaluation: edit })).rejects.toThrow('model.sh changed during the run');
+  await expect(run(8)).rejects.toThrow('changed (the file model.sh)');
+  expect(readStatus(join(cwd, 'run')).evaluations).toBe(5);
+  await run(6, { sameModel: true });
+  expect((await run(8)).evaluations).toBe(8);
+});
+
+test('the sources that a model imports are part of it', async () => {
+  const cwd = scratch({
+    'model.py': 'import os, physics as p\nfrom solver import step',
+    'physics.py': 'load("table.dat")',
+    'solver.py': '#',
+    'table.dat': '1',
+    'model.mjs': "import './a.mjs'",
+    'a.mjs': "require('./b')",
+    'b.js': '//',
+    'unused.py': '#',
+  });
+  const filesOf = async (identity) =>
+    [...(await Fingerprint.of(identity)).digests.keys()].map((label) => label.slice(9));
+  expect(await filesOf({ mentions: ['python3', '-m', 'model'], cwd })).toEqual([
+    'model.py',
+    'physics.py',
+    'table.dat',
+    'solver.py',
+  ]);
+  expect(await filesOf({ files: [join(cwd, 'model.mjs')] })).toEqual(['model.mjs', 'a.mjs', 'b.js']);
+});
+
+test("a module's budget may be edited, but not a solver's tolerance", async () => {
+  const digestOf = async (solver, rest, adjustable) => {
+    const source = `export default { f: (x) => solve(x, { tolerance: ${solver} })${rest} }`;
+    return (await Fingerprint.of({ files: [join(scratch({ 'm.mjs': source }), 'm.mjs')] }, { adjustable })).digests;
+  };
+  const original = await digestOf(1e-6, ', tolerance: 0.1', { tolerance: 0.1 });
+  expect(
+    await digestOf(1e-6, ', tolerance: 0.01, maxEvaluations: 1_000', { tolerance: 0.01, maxEvaluations: 1000 }),
+  ).toEqual(original);
+  expect(await digestOf(1e-8, ', tolerance: 0.1', { tolerance: 0.1 })).not.toEqual(original);
+});

@@ -78,7 +78,7 @@ test('the batch script outlives a cancelled step and its time limit, and finds t
   run('sbatch', ...shorter, 'job.sbatch', 'model.json');
   const stuck = () => steps().filter((step) => Number(step.split('.')[1]) >= 6);
   try {
-    await until(() => stuck().length > 1);
+    await until(() => stuck().length > 0);
     await sleep(1000);
     run('scancel', stuck()[0]);
     await until(isEmpty, 300);

@@ -25,35 +25,44 @@ interface Stage {
   readonly beliefs?: readonly Belief[];
 }
 
-/** Nodes are Sobol points for this share of the budget, within these limits, before the model chooses them. */
-const OPENING = { share: 1 / 4, least: 8, perDimension: 3, most: 64 };
+/** Nodes are Sobol points for a share of the budget, less on a line and within limits, before the model chooses them. */
+const OPENING = { share: 1 / 2, line: 1 / 4, least: 8, perDimension: 3, most: 128 };
 /** Points at which the share of the measure that is nearest to a failed call is counted. */
 const PROBES = 2048;
 
+const CONTRADICTION =
+  "a point came twice with different values, and only the first was used; if values are noisy, set noise: 'fit'";
+
 export class BayesianMethod implements Method {
-  private readonly design: Design;
+  private design?: Design;
   /** At each checkpoint so far. Each starts from the one before, so they depend only on the order of the results. */
   private readonly stages: Stage[] = [{ count: 0, columns: [] }];
   private latest?: Stage;
   private plan: number[][] = [];
+  /** When the model has no better idea, the design goes on until this many points are spent. */
+  private passiveUntil = 0;
 
   constructor(
     private readonly settings: Settings,
     private readonly ledger: Ledger,
     readonly parts: Parts,
     private readonly budget = settings.maxEvaluations,
-  ) {
-    this.design = new Design(parts.chart, settings.nodes === 'random' ? 'random' : 'sobol', settings.seed);
-  }
+  ) {}
 
   propose(): readonly number[] | undefined {
     const { ledger, settings } = this;
     const d = dimensionOf(settings.over) ?? 0;
-    const share = Math.min(OPENING.most, settings.tolerance ? 0 : OPENING.share * this.budget);
+    this.design ??= new Design(this.parts.chart, settings.nodes === 'random' ? 'random' : 'sobol', settings.seed);
+    const share = settings.tolerance
+      ? 0
+      : Math.min(OPENING.most, (d === 1 ? OPENING.line : OPENING.share) * this.budget);
     const opening = Math.max(OPENING.least, OPENING.perDimension * d, share, this.parts.leastNodes);
     if (settings.nodes !== 'active' || ledger.spent < opening) return this.design.next(ledger);
     this.plan = this.plan.filter((point) => ledger.isNew(point));
-    if (this.plan.length === 0) this.plan = this.choose().filter((point) => ledger.isNew(point));
+    if (this.plan.length === 0 && ledger.spent >= this.passiveUntil) {
+      this.plan = this.choose().filter((point) => ledger.isNew(point));
+      if (this.plan.length === 0) this.passiveUntil = checkpointAfter(ledger.spent, settings);
+    }
     return this.plan.shift() ?? this.design.next(ledger);
   }
 
@@ -96,8 +105,19 @@ export class BayesianMethod implements Method {
     return this.latest;
   }
 
+  /** The first entry at the same point as entry i, if that is another and has a value. */
+  private original(i: number): Entry | undefined {
+    const place = this.ledger.placeOf(this.ledger.entries[i].point);
+    return place < i && this.ledger.entries[place].values ? this.ledger.entries[place] : undefined;
+  }
+
+  /** Without noise, a point that comes again adds nothing, as when a Markov chain stays where it is. */
+  private informs(i: number): boolean {
+    return this.ledger.entries[i].values !== undefined && (this.settings.noise !== 0 || !this.original(i));
+  }
+
   private fit(count: number, earlier: Stage): Stage {
-    const good = this.ledger.entries.slice(0, count).filter(({ values }) => values);
+    const good = this.ledger.entries.slice(0, count).filter((_, i) => this.informs(i));
     if (good.length === 0) return { count, columns: [] };
     const x = this.toModel(good.map(({ point }) => point));
     const columns = columnsOf(good, this.settings).map((column) => ({ ...column, x }));
@@ -114,7 +134,13 @@ export class BayesianMethod implements Method {
       const warnings = [`an error bar needs at least ${this.parts.leastNodes} values`];
       return { estimates, description: 'the mean of the values', warnings };
     }
-    const { share, clustered } = this.failedRegion(this.ledger.entries.slice(0, count));
+    const entries = this.ledger.entries.slice(0, count);
+    const contradicted = entries.some(
+      ({ values }, i) => values && !this.informs(i) && `${values}` !== `${this.original(i)?.values}`,
+    );
+    const { weights } = beliefs[0];
+    let used = 0;
+    const { share, clustered } = this.failedRegion(entries);
     const percent = `${(100 * share).toPrecision(2)}% of the measure`;
     const warning = clustered
       ? `calls fail throughout a region, about ${percent}, where the integrand is unknown; the estimate continues the ` +
@@ -125,8 +151,9 @@ export class BayesianMethod implements Method {
     return {
       estimates,
       description: beliefs[0].description,
-      warnings: share > 0 ? [warning] : [],
-      weights: beliefs[0].weights?.map((weight) => weight * mass),
+      warnings: [...(share > 0 ? [warning] : []), ...(contradicted ? [CONTRADICTION] : [])],
+      weights:
+        weights && entries.flatMap(({ values }, i) => (values ? [this.informs(i) ? weights[used++] * mass : 0] : [])),
     };
   }
 

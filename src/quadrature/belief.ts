@@ -40,15 +40,18 @@ export interface Belief {
   readonly description: string;
   /** The weights of the nodes, where the estimate is linear in the values. */
   readonly weights?: Float64Array;
-  /** The model's guess at the integrand, in the units of y. */
-  mean(points: Matrix): Float64Array;
-  /** The next nodes, in the model's coordinates. */
+  /** A function close to the integrand, in the units of y, and its exact integral. */
+  readonly control?: { mean(points: Matrix): Float64Array; readonly integral: number };
+  /** The next nodes, in the model's coordinates; none if it can do no better than the design. */
   choose(request: Request): Matrix;
-  /** The belief given more data, of which these are the first rows. */
-  update(data: Data): Belief;
 }
 
-export type Model = Pick<Belief, 'update'>;
+export interface Model {
+  /** The belief given data. On a belief, they are its own data and more. */
+  update(data: Data): Updatable;
+}
+
+export type Updatable = Belief & Model;
 
 /** x · 2^exponent, in two steps, since 2^exponent alone can overflow where the product does not. */
 export const timesPowerOfTwo = (x: number, exponent: number): number =>

@@ -67,8 +67,9 @@ export class Books {
   constructor(
     readonly settings: Settings,
     dimension: number,
+    given = false,
   ) {
-    this.method = makeMethod(settings, this.ledger, dimension);
+    this.method = makeMethod(settings, this.ledger, dimension, given);
   }
 
   /** The estimates at the last checkpoint. */

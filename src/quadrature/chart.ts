@@ -155,10 +155,23 @@ export function scoresAt(measure: Measure, points: Matrix): Matrix {
   }
   const parts = (componentsOf(measure) ?? []).map(({ weight, mean, cov }) => {
     const normal = new Normal(mean, cov);
-    return { logShare: normal.logDensity(points).map((log) => log + Math.log(weight)), pull: normal.pull(points).data };
+    return { weight, logDensity: normal.logDensity(points), pull: normal.pull(points).data };
   });
-  const totals = vector(rows, (i) => logSumExp(parts.map(({ logShare }) => logShare[i])));
-  return tabulate(rows, d, (i, k) => -sum(parts.map((p) => Math.exp(p.logShare[i] - totals[i]) * p.pull[i * d + k])));
+  const totals = logDensityAt(measure, points);
+  const share = ({ weight, logDensity }: (typeof parts)[number], i: number) =>
+    weight * Math.exp(logDensity[i] - totals[i]);
+  return tabulate(rows, d, (i, k) => -sum(parts.map((part) => share(part, i) * part.pull[i * d + k])));
+}
+
+/** Up to a constant, for a measure that can be sampled. */
+export function logDensityAt(measure: Measure, points: Matrix): Float64Array {
+  if (measure.kind === 'independent') {
+    return vector(points.rows, (i) => sum(row(points, i).map((x, k) => measure.priors[k].logDensity(x))));
+  }
+  const terms = componentsOf(measure)?.map(({ weight, mean, cov }) =>
+    new Normal(mean, cov).logDensity(points).map((log) => log + Math.log(weight)),
+  );
+  return vector(points.rows, (i) => (terms ? logSumExp(terms.map((term) => term[i])) : 0));
 }
 
 /** For Stein's kernel: each point is followed by its score. */

@@ -1,38 +1,128 @@
-// The default model.
-import { kernels } from '../kernels/kernels.js';
-import { argmax, dot, sum } from '../numerics/matrix.js';
-import { type Belief, type Data, estimateOf, type Model, timesPowerOfTwo } from './belief.js';
+// The default model. Kernels compete by evidence, on the integrand and, if it is positive, on its logarithm. The two
+// answers are weighed by their leave-one-out variances, and the interval is widened by the checks that follow.
+import { argmax, dot, type Matrix, matrix, row, sum } from '../numerics/matrix.js';
+import { type Data, estimateOf, type Model, timesPowerOfTwo, type Updatable } from './belief.js';
 import type { Chart } from './chart.js';
-import { Family, type Fit, Hyperposterior, type Noise } from './fit.js';
-import { integralOf } from './linear.js';
-import { candidatesFor, chooseGreedily } from './nodes.js';
-import { polynomialTrend } from './trend.js';
+import { compete, ranking, type Standing } from './contest.js';
+import { Integrator } from './cubature.js';
+import { entrantsFor } from './entrants.js';
+import type { Noise } from './fit.js';
+import { exponentiated, type Opinion, opinionOf } from './opinions.js';
+import { steer } from './steering.js';
+import type { Trend } from './trend.js';
 
-export function ensembleModel(chart: Chart, d: number, noise: Noise): Model {
-  const trend = polynomialTrend(0, d, chart.measure);
-  const families = (['infinite', 2.5, 1.5, 0.5] as const).map(
-    (nu) => new Family(kernels.productMatern({ nu }), d, trend.basis, noise),
-  );
-  const update = ({ x, y, exponent }: Data, earlier?: Fit[], before?: Belief): Belief => {
-    const fits = families.map((family, m) => new Hyperposterior(family, x, y, 2 ** exponent).mode(earlier?.[m].theta));
-    const { process, scale } = fits[argmax(fits.map(({ evidence }) => evidence))];
-    const integral = integralOf(fits[argmax(fits.map(({ evidence }) => evidence))], chart.measure, trend);
-    const rule = process.rule(integral);
-    const loo = process.leaveOneOut();
-    const looScale = sum(loo.residual.map((r, i) => (r * r) / loo.variance[i])) / y.length;
-    const value = dot(rule.weights, y);
-    const drift = before ? value - timesPowerOfTwo(before.estimate.value, before.estimate.exponent - exponent) : 0;
-    const sd = Math.sqrt(rule.variance * Math.max(scale, looScale) + drift ** 2);
-    const belief: Belief = {
-      estimate: estimateOf(rule.value, sd, exponent, process.dof),
-      description: 'the kernel of highest evidence',
-      weights: rule.weights,
-      mean: (points) => process.mean(points),
-      choose: (request) =>
-        chooseGreedily(process, candidatesFor(chart, x.rows + request.count, request.random), request, { integral }),
-      update: (data) => update(data, fits, belief),
-    };
-    return belief;
+/** Kernels further behind than this, in log evidence, have too little weight to be worth integrating. */
+const CONTENDING = 3;
+/** A model of the logarithm whose variance is this many times the other's sits out until the data double. */
+const OUTCLASSED = 100;
+/** With a relative error above this, a positive integrand may have a peak that only its logarithm can find. */
+const UNRESOLVED = 0.1;
+/** Hyperparameters fitted to n nodes in d dimensions flatter their residuals; variances grow by this times d/n. */
+const OPTIMISM = 24;
+/** The squared change since the last stage is added, up to this many variances: in a fast run it is no guide. */
+const MOST_DRIFT = 5;
+
+/** What one stage hands to the next. */
+interface State {
+  readonly plain: readonly (Standing | undefined)[];
+  readonly log: readonly (Standing | undefined)[];
+  readonly integrator: Integrator;
+  /** The count of nodes from which the logarithm is modelled again. */
+  readonly logFrom: number;
+  readonly value: number;
+  readonly exponent: number;
+}
+
+/** The mean of a mixture of opinions, and the mean square of their distances from it under other weights. */
+function pool(opinions: readonly Opinion[], weights: readonly number[], dissent = weights) {
+  const average = (own: readonly number[], of: (opinion: Opinion) => number) => dot(own, opinions.map(of)) / sum(own);
+  const [{ value: first }] = opinions;
+  const value = first + average(weights, (opinion) => opinion.value - first);
+  return {
+    value,
+    variance: average(weights, (opinion) => opinion.variance),
+    spread: average(dissent, (opinion) => (opinion.value - value) ** 2),
   };
-  return { update };
+}
+
+/** The least change to a rule's weights that makes it give `value` for y, and the same as before for a constant. */
+function matched(weights: Float64Array, y: Float64Array, value: number): Float64Array {
+  const mean = sum(y) / y.length;
+  const centred = y.map((entry) => entry - mean);
+  const square = dot(centred, centred);
+  const step = square > Number.EPSILON ? (value - dot(weights, y)) / square : 0;
+  return weights.map((weight, i) => weight + step * centred[i]);
+}
+
+export function ensembleModel(chart: Chart, d: number, trend: Trend, noise: Noise): Model {
+  const { measure } = chart;
+  const entrants = entrantsFor(measure, d, measure.kind === 'score' ? 2 * d : d, trend.basis, noise);
+  const whole = new Integrator(chart);
+
+  function update({ x, y, logs, exponent }: Data, earlier?: State): Updatable {
+    const n = x.rows;
+    const plain = compete(entrants.plain, measure, { x, y, unit: 2 ** exponent }, earlier?.plain);
+    const ranked = ranking(plain);
+    const closed = ranked.find(({ lens }) => lens.exact) ?? ranked[0];
+    const contenders = ranked.filter((standing) => standing.deficit < CONTENDING || standing === closed);
+    const opinions = contenders.map((standing) => opinionOf(standing, trend, whole, false));
+    const reference = opinions[contenders.indexOf(closed)];
+    const byEvidence = pool(
+      opinions,
+      contenders.map(({ deficit }) => Math.exp(-deficit)),
+    );
+    const direct = { ...opinions[0], value: byEvidence.value, variance: byEvidence.variance + byEvidence.spread };
+    const unresolved = direct.variance > (UNRESOLVED * direct.value) ** 2;
+    // Turned axes on a box are integrated numerically, which can cost more accuracy than they gain.
+    const rivals = closed === ranked[0] ? [direct] : [direct, reference];
+    const variances = rivals.map(({ variance }) => variance);
+
+    let { log = [], integrator = whole, logFrom = 0 } = earlier ?? {};
+    let warped: Opinion | undefined;
+    const positive = y.every((value, i) => value >= 0 && logs[i] > -Infinity);
+    if (entrants.log.length > 0 && noise === 0 && positive && n >= logFrom) {
+      log = compete(entrants.log, measure, { x, y: logs, unit: 1 }, log);
+      const [best] = ranking(log);
+      integrator = integrator.adapted(exponentiated(best.mean), row(x, argmax(y)));
+      const opinion = opinionOf(best, trend, integrator, true);
+      // Errors are compared relative to each answer, or a model that has missed the peak would seem the more precise.
+      const variance = opinion.variance * (direct.value / opinion.value) ** 2;
+      if (variance > 0 && variance < Infinity) {
+        warped = opinion;
+        rivals.push(opinion);
+        variances.push(variance);
+      }
+      if (!unresolved && variance > OUTCLASSED * direct.variance) logFrom = 2 * n;
+    }
+
+    const precisions = variances.map((variance) => (variance > 0 ? Math.min(...variances) / variance : 1));
+    const lead = rivals[argmax(precisions)];
+    const { value, spread } = pool(
+      rivals,
+      precisions.map((precision) => precision ** 2),
+      precisions,
+    );
+    const own = lead.variance * (1 + (OPTIMISM * d) / n);
+    const drift = earlier ? value - timesPowerOfTwo(earlier.value, earlier.exponent - exponent) : Infinity;
+    const variance = own + spread / 2 + Math.min(drift ** 2, MOST_DRIFT * own);
+    const state = { plain, log, integrator, logFrom, value, exponent };
+    const searching = unresolved ? warped : undefined;
+    const guide = searching ?? (lead.standing.lens.exact ? lead : reference);
+    return {
+      estimate: estimateOf(value, Math.sqrt(variance), exponent, reference.standing.fit.process.dof),
+      description: lead.standing.entrant.name + (lead === warped ? ', on the logarithm' : ''),
+      weights: matched(reference.weights, y, value),
+      control: { mean: reference.standing.mean, integral: reference.value },
+      choose: (request): Matrix =>
+        !searching && isRough(guide.standing, d) ? matrix(0, x.columns) : steer(chart, x, guide, request),
+      update: (data) => update(data, state),
+    };
+  }
+  return { update: (data) => update(data) };
+}
+
+/** In several dimensions, a rough model chooses no better nodes than Sobol's sequence does. */
+function isRough({ entrant, fit }: Standing, d: number): boolean {
+  const { nu } = fit.family.compiled.kernel;
+  return d > 1 && entrant.view === 'plain' && (nu === 0.5 || nu === 1.5);
 }

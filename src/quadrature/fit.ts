@@ -16,6 +16,8 @@ const NUGGET = 1e-14;
 const LENGTH_SPREAD = 0.7;
 /** A search stops when a step gains less log evidence than this. */
 const GAIN = 0.05;
+/** With more nodes than this, the hyperparameters stay as the earlier stages left them. */
+const MOST_SEARCHED = 768;
 /** The step in log hyperparameters for the slope of the prior variance. */
 const STEP = 1e-4;
 
@@ -129,7 +131,7 @@ export class Hyperposterior {
 
   /** The best fit that a search from `start` finds. */
   mode(start: Float64Array = this.start, maxEvaluations = 40): Fit {
-    if (start.length === 0) return this.at(start);
+    if (start.length === 0 || this.x.rows > MOST_SEARCHED) return this.at(start);
     let best: Fit | undefined;
     const density: LogDensity = (theta, gradient) => {
       const fit = this.at(theta.slice(), gradient);
@@ -145,7 +147,10 @@ export class Hyperposterior {
     const offsets = this.lengths.map((at) => theta[at] - this.priors[at].centre);
     const level = sum(offsets) / offsets.length;
     const gaps = offsets.map((offset) => (offset - level) / LENGTH_SPREAD);
-    if (gradient) for (const [k, at] of this.lengths.entries()) gradient[at] -= gaps[k] / LENGTH_SPREAD;
-    return -0.5 * dot(gaps, gaps);
+    // A Student t, whose tails let the data show that only a few coordinates matter.
+    const dof = gaps.length + 2;
+    const excess = dot(gaps, gaps) / dof;
+    if (gradient) for (const [k, at] of this.lengths.entries()) gradient[at] -= gaps[k] / LENGTH_SPREAD / (1 + excess);
+    return -0.5 * dof * Math.log1p(excess);
   }
 }

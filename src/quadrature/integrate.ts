@@ -1,12 +1,14 @@
 import { drive, RUN_OPTIONS, type RunOptions } from '../active/driver.js';
 import type { Evaluator } from '../active/learner.js';
-import { dimensionOf } from '../distributions/measures.js';
+import { dimensionOf, type Measure } from '../distributions/measures.js';
 import { checkFunction, checkKeys, checkPoints, isList, show } from '../numerics/checks.js';
-import { toRows } from '../numerics/matrix.js';
+import { fromRows, toRows } from '../numerics/matrix.js';
 import { Books, checkValue, record } from './books.js';
-import { checkInSupport } from './chart.js';
+import { checkInSupport, scoresAt } from './chart.js';
 import type { Integral } from './integral.js';
 import { type IntegrandValue, QuadratureLearner } from './learner.js';
+import { keyOf } from './ledger.js';
+import { MODELLED_OF_MANY, MOST_MODELLED } from './methods.js';
 import { checkSettings, MAX_EVALUATIONS, QUADRATURE_SETTINGS, type QuadratureSettings } from './settings.js';
 
 export interface IntegrateOptions extends QuadratureSettings, RunOptions<number[], IntegrandValue> {
@@ -30,6 +32,15 @@ export interface IntegrateDataOptions extends Pick<QuadratureSettings, (typeof D
   y: ArrayLike<IntegrandValue>;
 }
 
+/** The same measure with its score as a function of the data's points, which is called once at each. */
+function withScoresOf(measure: Measure & { kind: 'score' }, rows: readonly number[][]): Measure {
+  if (typeof measure.score !== 'function' && measure.score.length !== rows.length) {
+    throw new RangeError(`over has ${measure.score.length} scores for the ${rows.length} points of x`);
+  }
+  const scores = new Map(toRows(scoresAt(measure, fromRows(rows))).map((score, i) => [keyOf(rows[i]), score]));
+  return { kind: 'score', score: (point) => scores.get(keyOf(point)) ?? [] };
+}
+
 /** The integral from evaluations that have already been made. */
 export function integrateData(options: IntegrateDataOptions): Integral {
   checkKeys('integrateData', options, ['x', 'y', ...DATA_SETTINGS]);
@@ -47,8 +58,14 @@ export function integrateData(options: IntegrateDataOptions): Integral {
       `method ${show(method)} needs its own points; use integrate, or a method that models the data`,
     );
   }
-  const books = new Books({ ...settings, maxEvaluations: points.rows }, points.columns);
-  for (const [i, point] of toRows(points).entries()) {
+  const rows = toRows(points);
+  const scored = over.kind === 'score' ? withScoresOf(over, rows) : undefined;
+  const books = new Books({ ...settings, over: scored ?? over, maxEvaluations: rows.length }, points.columns, true);
+  // A long chain is modelled on evenly spaced draws, which therefore go first.
+  const stride =
+    scored && method === 'auto' && rows.length > MOST_MODELLED ? Math.floor(rows.length / MODELLED_OF_MANY) : 1;
+  const early = (i: number) => Number(i % stride === 0 && i < stride * MODELLED_OF_MANY);
+  for (const [i, point] of [...rows.entries()].sort(([a], [b]) => early(b) - early(a))) {
     checkInSupport(`x[${i}]`, point, over);
     const values = checkValue(`y[${i}]`, y[i], books.ledger, settings);
     if (values.some(Number.isNaN))

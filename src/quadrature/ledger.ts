@@ -26,10 +26,9 @@ export class Ledger {
     if (entry.failure) this.failures++;
   }
 
-  /** The entry for a point, if it is among the first `count`. */
-  find(point: ArrayLike<number>, count = Infinity): Entry | undefined {
-    const place = this.places.get(keyOf(point)) ?? Infinity;
-    return place < count ? this.entries[place] : undefined;
+  /** The index of a point's entry; infinite if it has none. */
+  placeOf(point: ArrayLike<number>): number {
+    return this.places.get(keyOf(point)) ?? Infinity;
   }
 
   /** Whether a point has been neither told nor handed out. */

@@ -2,7 +2,8 @@
 
 import type { Measure } from '../distributions/measures.js';
 import { laplaceDirections, marginalVariance, neighbours } from '../gp/marginal.js';
-import type { Belief, Estimate, Model } from './belief.js';
+import { selectRows } from '../numerics/matrix.js';
+import type { Estimate, Model } from './belief.js';
 import type { Chart } from './chart.js';
 import { embed } from './embeddings/table.js';
 import { type Family, type Fit, fittedKernel, Hyperposterior } from './fit.js';
@@ -13,6 +14,20 @@ import type { Trend } from './trend.js';
 export function integralOf(fit: Fit, measure: Measure, trend: Trend): NonNullable<Goal['integral']> {
   const { mean, total } = embed(fittedKernel(fit), measure);
   return { mean, total, nodes: mean(fit.process.x), basis: trend.integrals };
+}
+
+/** An integral's variance with the hyperparameters integrated out, by the marginal GP. `at` gives it for a fit. */
+export function marginalised(
+  posterior: Hyperposterior,
+  mode: Fit,
+  at: (fit: Fit) => { value: number; variance: number },
+) {
+  const around = neighbours(mode.theta, laplaceDirections(posterior.logDensity, posterior.priors, mode.theta));
+  const predictions = around.map((theta) => {
+    const { value, variance } = at(posterior.at(theta));
+    return { mean: Float64Array.of(value), variance: Float64Array.of(variance) };
+  });
+  return marginalVariance(Float64Array.of(at(mode).variance), predictions)[0];
 }
 
 export interface LinearParts {
@@ -27,23 +42,17 @@ export interface LinearParts {
 
 export function linearModel(parts: LinearParts, start?: Float64Array): Model {
   const { chart, family, trend } = parts;
-  const update: Model['update'] = ({ x, y, exponent }): Belief => {
+  const update: Model['update'] = ({ x, y, exponent }) => {
     const posterior = new Hyperposterior(family, x, y, 2 ** exponent);
     const fit = posterior.mode(start);
     const { process } = fit;
     const integral = integralOf(fit, chart.measure, trend);
     const rule = process.rule(integral);
-    let variance = rule.variance * fit.scale;
-    if (parts.marginalise) {
-      const around = neighbours(fit.theta, laplaceDirections(posterior.logDensity, posterior.priors, fit.theta));
-      const predictions = around.map((theta) => {
-        const other = posterior.at(theta);
-        const { value, variance } = other.process.rule(integralOf(other, chart.measure, trend));
-        return { mean: Float64Array.of(value), variance: Float64Array.of(variance * other.scale) };
-      });
-      [variance] = marginalVariance(Float64Array.of(variance), predictions);
-    }
-    const scale = Math.sqrt(variance);
+    const at = (own: Fit) => {
+      const { value, variance } = own.process.rule(integralOf(own, chart.measure, trend));
+      return { value, variance: variance * own.scale };
+    };
+    const scale = Math.sqrt(parts.marginalise ? marginalised(posterior, fit, at) : rule.variance * fit.scale);
     const dof = parts.student && family.scaleFree ? process.dof : Infinity;
     const sd = dof > 2 ? scale / Math.sqrt(1 - 2 / dof) : Infinity;
     const estimate: Estimate = { value: rule.value, sd, scale, dof, exponent };
@@ -51,10 +60,9 @@ export function linearModel(parts: LinearParts, start?: Float64Array): Model {
       estimate,
       description: `a ${family.compiled.kernel.type} kernel`,
       weights: rule.weights,
-      mean: (points) => process.mean(points),
       choose(request) {
         const pool = candidatesFor(chart, x.rows + request.count, request.random);
-        return chooseGreedily(process, pool, request, { integral });
+        return selectRows(pool, chooseGreedily(process, pool, request, { integral }));
       },
       update: linearModel(parts, fit.theta).update,
     };

@@ -1,19 +1,123 @@
-import { BayesianMethod } from './bayesian.js';
-import { standardChart } from './chart.js';
+// Each method, as a choice of parts. Whatever cannot work is refused here, before any evaluation.
+import { axesOf, type Measure } from '../distributions/measures.js';
+import { kernelWith } from '../kernels/compile.js';
+import type { Kernel } from '../kernels/family.js';
+import { show } from '../numerics/checks.js';
+import { KEYS } from '../numerics/sobol-directions.js';
+import { AnnealingMethod } from './annealing.js';
+import { BayesianMethod, type Parts } from './bayesian.js';
+import type { Model, Updatable } from './belief.js';
+import { type Chart, ownChart, scoredChart, standardChart, uniformCount } from './chart.js';
+import { Design } from './design.js';
+import { embed } from './embeddings/table.js';
 import { ensembleModel } from './ensemble.js';
+import { usualKernel } from './entrants.js';
+import { Family } from './fit.js';
 import type { Ledger } from './ledger.js';
+import { linearModel } from './linear.js';
 import type { Method } from './method.js';
-import type { MethodName, Settings } from './settings.js';
+import { ratioBeliefs } from './ratio.js';
+import { chainSample, designSample, SamplingMethod, ScalingMethod } from './sampling.js';
+import { checkCanSample, type MethodName, type Settings } from './settings.js';
+import { polynomialTrend, trendSize } from './trend.js';
+import { warpedModel } from './warped.js';
 
 export const NON_NEGATIVE: readonly MethodName[] = ['wsabi-l', 'wsabi-m', 'bbq', 'ratio', 'ais'];
 
-export function makeMethod(settings: Settings, ledger: Ledger, dimension: number): Method {
-  if (settings.method !== 'auto') throw new RangeError(`method ${settings.method} is not available`);
-  const chart = standardChart(settings.over);
-  const model = ensembleModel(chart, dimension, settings.noise);
-  return new BayesianMethod(settings, ledger, {
-    chart,
-    leastNodes: 3,
-    believe: (columns, earlier) => columns.map((data, j) => (earlier?.[j] ?? model).update(data)),
-  });
+/** The default models every evaluation up to the first of these. Of a larger budget, it models the second. */
+export const MOST_MODELLED = 1024;
+export const MODELLED_OF_MANY = 512;
+/** Past these, one Gaussian process takes minutes: with nodes to choose, and on given data. */
+const MOST_NODES = 2048;
+const MOST_DATA = 4096;
+/** In more dimensions, a few hundred nodes teach a kernel too little to beat Sobol's sequence. */
+const MOST_DIMENSIONS = 20;
+/** The default's trend on draws with scores has at most one function for this many draws. */
+const DRAWS_PER_FUNCTION = 8;
+
+/** A kernel that is defined on a box, but names none, takes the measure's. */
+function onBoxOf(measure: Measure, kernel: Kernel): Kernel {
+  if (kernel.parts) return { ...kernel, parts: kernel.parts.map((part) => onBoxOf(measure, part)) };
+  const bounds = axesOf(measure)?.flatMap((axis) => ('lower' in axis ? [[axis.lower, axis.upper]] : []));
+  return ['spline', 'korobov'].includes(kernel.type) && bounds?.length ? { bounds, ...kernel } : kernel;
+}
+
+const eachAlone =
+  (model: Model): Parts['believe'] =>
+  (columns, earlier) =>
+    columns.map((data, j) => ((earlier?.[j] as Updatable | undefined) ?? model).update(data));
+
+function partsFor(settings: Settings, d: number): Parts {
+  const { over, method, noise, marginalise } = settings;
+  const scored = over.kind === 'score' || settings.kernel?.type === 'stein';
+  const chart: Chart = (scored ? scoredChart : settings.kernel ? ownChart : standardChart)(over);
+  const { measure } = chart;
+  const trendOf = (degree: number) => polynomialTrend(degree, d, measure, scored);
+  // Two values beyond the trend's coefficients are the fewest that give a scale and a check on it.
+  const leastFor = (degree: number) => Math.max(1, trendSize(degree, d)) + 2;
+  if (method === 'auto') {
+    const affordable = (degree: number) =>
+      scored && DRAWS_PER_FUNCTION * trendSize(degree, d) <= Math.min(MODELLED_OF_MANY, settings.maxEvaluations);
+    const degree = [2, 1].find(affordable) ?? 0;
+    return { chart, leastNodes: leastFor(degree), believe: eachAlone(ensembleModel(chart, d, trendOf(degree), noise)) };
+  }
+  const kernel = onBoxOf(measure, settings.kernel ?? usualKernel(measure, d));
+  const degree = method === 'bayes-hermite' ? settings.trend : -1;
+  if (leastFor(degree) > settings.maxEvaluations && degree > 0) {
+    throw new RangeError(
+      `a trend of degree ${degree} in ${d} dimensions needs ${leastFor(degree)} evaluations or more`,
+    );
+  }
+  const familyOf = (own: number) => new Family(kernel, scored ? 2 * d : d, trendOf(own).basis, noise);
+  const family = familyOf(degree);
+  const common = { chart, leastNodes: leastFor(degree) };
+  if (method === 'bmc' || method === 'bayes-hermite') {
+    // Distinct values, so that lengthscales which a fit may part are not taken for equal.
+    const trial = family.compiled.free.map((_, i) => 1 + i);
+    embed(kernelWith(family.compiled, trial), measure);
+    const student = method === 'bayes-hermite';
+    return {
+      ...common,
+      believe: eachAlone(linearModel({ chart, family, trend: trendOf(degree), student, marginalise })),
+    };
+  }
+  checkCanSample(settings);
+  if (scored) throw new RangeError(`method ${show(method)} has no use for a Stein kernel; use 'bayes-hermite'`);
+  if (method === 'ratio') return { ...common, believe: ratioBeliefs(chart, familyOf(0), family) };
+  return { ...common, believe: eachAlone(warpedModel(method as 'bbq', chart, family, marginalise)) };
+}
+
+/** `given` says that the evaluations are the user's own data, `maxEvaluations` of them. */
+export function makeMethod(settings: Settings, ledger: Ledger, d: number, given: boolean): Method {
+  const { method, over, seed, maxEvaluations: budget } = settings;
+  const sampling = (kind: 'random' | 'sobol') => {
+    const design = new Design(standardChart(over), kind, seed, kind === 'sobol' ? settings.replicates : 1);
+    return new SamplingMethod(settings, ledger, designSample(design, ledger));
+  };
+  if (method === 'ais') return new AnnealingMethod(settings, ledger, standardChart(over));
+  if (method === 'monte-carlo') return sampling('random');
+  if (method === 'sobol') return sampling('sobol');
+  if (method === 'auto' && !given && d > MOST_DIMENSIONS) {
+    return sampling(uniformCount(over) > KEYS.length ? 'random' : 'sobol');
+  }
+  const parts = partsFor(settings, d);
+  if (method === 'auto' && budget > MOST_MODELLED && (!given || over.kind === 'score')) {
+    const rest = given
+      ? new SamplingMethod(settings, ledger, chainSample(MODELLED_OF_MANY, ledger))
+      : sampling('sobol');
+    return new ScalingMethod(
+      ledger,
+      new BayesianMethod(settings, ledger, parts, MODELLED_OF_MANY),
+      rest,
+      MODELLED_OF_MANY,
+    );
+  }
+  if (budget > (given ? MOST_DATA : MOST_NODES)) {
+    throw new RangeError(
+      given
+        ? `${budget} points is past the limit of ${MOST_DATA} for one model; use an evenly spread subset`
+        : `maxEvaluations of ${budget} is past the limit of ${MOST_NODES} for method ${show(method)}; lower it, or use 'auto'`,
+    );
+  }
+  return new BayesianMethod(settings, ledger, parts);
 }

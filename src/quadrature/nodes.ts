@@ -1,5 +1,5 @@
 // Where to evaluate next: greedy choices among candidates, each made as if the earlier ones had been evaluated.
-import { argmax, type Matrix, matrix, row, selectRows, stack } from '../numerics/matrix.js';
+import { argmax, clamp, type Matrix, matrix, row, selectRows, stack, sum } from '../numerics/matrix.js';
 import type { Random } from '../numerics/random.js';
 import { Sobol } from '../numerics/sobol.js';
 import { kernelMatrix } from '../wasm/kernels.js';
@@ -10,6 +10,8 @@ import type { Functional, Process } from './process.js';
 /** Candidates for a batch: at least this many, and this many for each node so far or to come. */
 const LEAST_CANDIDATES = 256;
 const CANDIDATES_PER_NODE = 3;
+/** Nodes keep this share of a box's width away from its faces, where an integrand may be singular. */
+export const FACE_GAP = 1e-9;
 
 /**
  * Sobol points of the measure. Half are pushed outwards by u → sin²(πu/2), since good rules crowd the faces of a box,
@@ -18,8 +20,7 @@ const CANDIDATES_PER_NODE = 3;
 export function candidatesFor(chart: Chart, nodes: number, random: Random): Matrix {
   const half = Math.ceil(Math.max(LEAST_CANDIDATES, CANDIDATES_PER_NODE * nodes) / 2);
   const sobol = new Sobol(uniformCount(chart.measure), random);
-  // The clamp keeps a node off the face itself, where an integrand may be singular.
-  const outwards = (u: number) => Math.min(1 - 2 ** -30, Math.max(2 ** -30, Math.sin((Math.PI / 2) * u) ** 2));
+  const outwards = (u: number) => clamp(Math.sin((Math.PI / 2) * u) ** 2, FACE_GAP, 1 - FACE_GAP);
   return chart.place(stack(sobol.next(half), mapEntries(sobol.next(half), outwards)));
 }
 
@@ -32,9 +33,10 @@ export interface Goal {
 
 /**
  * A node x lowers the variance of Z by Cov(Z, f(x))²/(Var f(x) + noise). Choosing it is a rank-one update of both, as
- * in a pivoted Cholesky factorisation of the candidates' posterior covariance.
+ * in a pivoted Cholesky factorisation of the candidates' posterior covariance. Returns rows of `pool`.
  */
-export function chooseGreedily(process: Process, pool: Matrix, { count, taken }: Request, goal: Goal): Matrix {
+export function chooseGreedily(process: Process, pool: Matrix, request: Omit<Request, 'random'>, goal: Goal): number[] {
+  const { count, taken } = request;
   const candidates = stack(taken, pool);
   const m = candidates.rows;
   const { explained, trend, variance } = process.predict(candidates);
@@ -72,7 +74,7 @@ export function chooseGreedily(process: Process, pool: Matrix, { count, taken }:
       if (covariance) covariance[i] -= entry * learnt;
     }
   }
-  return selectRows(candidates, picks.slice(taken.rows));
+  return picks.slice(taken.rows).map((pick) => pick - taken.rows);
 }
 
 /** target ← target − sign · A v, over as many columns of A as v has entries. */
@@ -111,4 +113,14 @@ export function nearest(points: Matrix, nodes: Matrix, skip: (i: number) => numb
     distance[i] = least;
   }
   return { index, distance };
+}
+
+/** `count` indices in proportion to their weights, by systematic resampling. None if there is no weight. */
+export function resample(weights: Float64Array, count: number, random: Random): number[] {
+  const step = sum(weights) / count;
+  const drawn: number[] = [];
+  for (let i = 0, reached = -step * random.uniform(); i < weights.length && step > 0 && step < Infinity; i++) {
+    for (reached += weights[i]; reached > 0 && drawn.length < count; reached -= step) drawn.push(i);
+  }
+  return drawn;
 }

@@ -1,8 +1,9 @@
 // Polynomial trends: their basis, and its integral.
 import { axesOf, type Measure } from '../distributions/measures.js';
-import { matrix } from '../numerics/matrix.js';
+import { matrix, row, sum, vector } from '../numerics/matrix.js';
 import { overallNormal } from './chart.js';
 import { moment } from './embeddings/moments.js';
+import { tabulate } from './normal.js';
 import type { Basis } from './process.js';
 
 export interface Trend {
@@ -22,12 +23,29 @@ function powersUpTo(degree: number, d: number): number[][] {
 export const trendSize = (degree: number, d: number): number =>
   degree < 0 ? 0 : degree === 0 ? 1 : (trendSize(degree - 1, d) * (d + degree)) / degree;
 
+/**
+ * Stein's operator Δg + ∇g · score on each monomial g, which has a zero integral under any smooth density, and the
+ * constant. A point is its coordinates and then its score.
+ */
+function steinTrend(powers: readonly number[][], d: number): Trend {
+  const entry = (point: Float64Array, own: readonly number[]): number => {
+    const lowered = (k: number, by: number) =>
+      own[k] < by ? 0 : own.reduce((product, power, j) => product * point[j] ** (j === k ? power - by : power), 1);
+    return sum(own.map((power, k) => power * ((power - 1) * lowered(k, 2) + lowered(k, 1) * point[d + k])));
+  };
+  return {
+    basis: (points) => tabulate(points.rows, powers.length, (i, j) => (j === 0 ? 1 : entry(row(points, i), powers[j]))),
+    integrals: vector(powers.length, (j) => Number(j === 0)),
+  };
+}
+
 /** The polynomials of total degree up to `degree`, about the measure's mean. A degree of −1 gives a zero mean. */
-export function polynomialTrend(degree: number, d: number, measure: Measure): Trend {
+export function polynomialTrend(degree: number, d: number, measure: Measure, scored = false): Trend {
+  const powers = powersUpTo(degree, d);
+  if (scored) return steinTrend(powers, d);
   const centre =
     axesOf(measure)?.map((axis) => ('sd' in axis ? axis.mean : (axis.lower + axis.upper) / 2)) ??
     overallNormal(measure)?.mean;
-  const powers = powersUpTo(degree, d);
   const integrals = new Float64Array(powers.map((list) => moment(measure, list, centre) ?? Number.NaN));
   if (integrals.some(Number.isNaN)) {
     throw new RangeError(

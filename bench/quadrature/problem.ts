@@ -1,0 +1,37 @@
+import { type Component, type Measure, measures } from '../../src/distributions/measures.js';
+import { fromRows, sum, vector } from '../../src/numerics/matrix.js';
+import { Normal } from '../../src/quadrature/normal.js';
+
+export interface Problem {
+  readonly name: string;
+  readonly family: string;
+  readonly over: Measure;
+  readonly f: (x: number[]) => number;
+  readonly exact: number;
+}
+
+export const cube = (d: number, lower = 0, upper = 1): Measure =>
+  measures.box(Array.from({ length: d }, () => [lower, upper]));
+
+/** With standard deviations `sd` and correlations rho^|i − j|. */
+export const covariance = (sd: number[], rho = 0): number[][] =>
+  sd.map((a, i) => sd.map((b, j) => a * b * rho ** Math.abs(i - j)));
+
+export const isotropic = (d: number, sd = 1): Measure =>
+  measures.gaussian(new Array(d).fill(0), covariance(new Array(d).fill(sd)));
+
+export const product = (values: ArrayLike<number>): number => Array.from(values).reduce((a, b) => a * b, 1);
+
+/** The likelihood Σ w_j N(x; m_j, C_j) has evidence Σ w_j N(m_j; m, C + C_j) under the prior N(m, C). */
+export function mixtureEvidence(name: string, mean: number[], cov: number[][], parts: Component[]): Problem {
+  const density = (normal: Normal, x: readonly number[]) => Math.exp(normal.logDensity(fromRows([x]))[0]);
+  const normals = parts.map((part) => new Normal(part.mean, part.cov));
+  const widened = (part: Component) => cov.map((row, i) => row.map((entry, j) => entry + part.cov[i][j]));
+  return {
+    name,
+    family: 'mixture evidence',
+    over: measures.gaussian(mean, cov),
+    f: (x) => sum(vector(parts.length, (j) => parts[j].weight * density(normals[j], x))),
+    exact: sum(parts.map((part) => part.weight * density(new Normal(mean, widened(part)), part.mean))),
+  };
+}

@@ -1,0 +1,74 @@
+// What one fitted kernel says about the integral, with a variance that is set by how well it predicts the nodes.
+import { dot, sum } from '../numerics/matrix.js';
+import type { Standing } from './contest.js';
+import { type Cubature, discreteAction, type Integrator, type Surrogate, sizeFor } from './cubature.js';
+import { integralOf } from './linear.js';
+import type { Goal } from './nodes.js';
+import type { Trend } from './trend.js';
+
+export interface Opinion {
+  readonly standing: Standing;
+  readonly value: number;
+  readonly variance: number;
+  /** How much the value moves with each modelled value. */
+  readonly weights: Float64Array;
+  /** For each node: its squared, standardised leave-one-out residual, and the change in the value were it dropped. */
+  readonly surprise: Float64Array;
+  readonly influence: Float64Array;
+  /** The closed-form integral under the lens's measure. */
+  readonly integral: NonNullable<Goal['integral']>;
+  /** For a model of the logarithm, a coarse rule for the integrand's own mass. */
+  readonly mass?: Cubature;
+}
+
+/** A model of log f may not exceed the largest value seen by more than this, which keeps every sum finite. */
+const HIGHEST_LOG = 100;
+
+/** The rounding error of a rule, in units of that of its terms. */
+const ROUNDINGS = 4;
+
+export const exponentiated =
+  (mean: Surrogate): Surrogate =>
+  (points) =>
+    mean(points).map((log) => Math.exp(Math.min(log, HIGHEST_LOG)));
+
+/**
+ * Dropping node i would move the integral by w_i r_i, its weight times its leave-one-out residual. The model expects
+ * Σ w_i²/P_ii for the sum of their squares, and its variance is scaled by the ratio of the two. Unlike one fitted
+ * scale, that counts a misfit by its effect on the integral, and it sees when the errors are far below the nugget.
+ *
+ * With a logarithm or an inexact lens there is no closed form, and `integrator` gives the value and the weights.
+ */
+export function opinionOf(standing: Standing, trend: Trend, integrator: Integrator, isLog: boolean): Opinion {
+  const { fit, lens, mean } = standing;
+  const { process } = fit;
+  const integral = integralOf(fit, lens.measure, trend);
+  const rule = process.rule(integral);
+  const { residual, variance } = process.leaveOneOut();
+  const shrinkage = rule.variance / sum(variance.map((own, i) => own * rule.weights[i] ** 2));
+  let { value, weights } = rule;
+  let [error, mass]: [number, Cubature?] = [0];
+  if (isLog || !lens.exact) {
+    const { nu } = fit.family.compiled.kernel;
+    const smooth = isLog ? nu !== 0.5 : nu === 'infinite';
+    const g = isLog ? exponentiated(mean) : mean;
+    const { fine, coarse } = sizeFor(process.x.rows);
+    ({ value, error } = integrator.integrate(g, fine, smooth));
+    const { points, weights: plain } = integrator.rule(coarse, smooth);
+    mass = isLog ? { points, weights: g(points).map((height, i) => height * plain[i]) } : undefined;
+    const action = discreteAction(process, { points: lens.map(points), weights: mass?.weights ?? plain });
+    ({ weights } = process.rule({ ...action, total: 0 }));
+  }
+  const influence = residual.map((r, i) => r * weights[i]);
+  const rounding = Number.EPSILON * sum(weights.map((w, i) => Math.abs(w) * (isLog ? 1 : Math.abs(process.y[i]))));
+  return {
+    standing,
+    value,
+    variance: Math.min(1, shrinkage) * dot(influence, influence) + error ** 2 + (ROUNDINGS * rounding) ** 2,
+    weights,
+    surprise: residual.map((r, i) => (r * r) / variance[i]),
+    influence,
+    integral,
+    mass,
+  };
+}

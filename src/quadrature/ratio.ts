@@ -1,0 +1,64 @@
+// ρ = ⟨q f⟩/⟨f⟩ for quantities q and one likelihood f (Osborne et al. 2012). With f linearised in its process g, of
+// slope w, and each q a process of its own,
+//
+//   Var ρ ≈ (⟨⟨f C_q f⟩⟩ + ⟨⟨u C_g u⟩⟩)/Z²,   u = (m_q − ρ) w
+//
+// so an error in f counts only as far as q differs from ρ there: it moves both integrals together.
+import type { Matrix } from '../numerics/matrix.js';
+import type { Parts } from './bayesian.js';
+import { type Belief, estimateOf } from './belief.js';
+import type { Chart } from './chart.js';
+import { discreteFunctional } from './cubature.js';
+import { type Family, type Fit, Hyperposterior } from './fit.js';
+import { FINE, logWarp, offsetLogWarp, Warped } from './warped.js';
+
+/** The posterior of one ratio, and the process whose share of its variance is larger. */
+export function ratioOf(likelihood: Warped, evidence: number, quantity: Fit) {
+  const { fit, bump } = likelihood.model;
+  const f = bump(fit);
+  const centredOn = (centre: number) => (points: Matrix) => {
+    const q = quantity.process.mean(points);
+    return f(points).map((height, i) => height * (q[i] - centre));
+  };
+  const value = likelihood.integrator.integrate(centredOn(0), FINE, true).value / evidence;
+  const { error } = likelihood.integrator.integrate(centredOn(value), FINE, true);
+  const { points, weights } = likelihood.tilted;
+  const u = quantity.process.mean(points).map((q, i) => (q - value) * weights[i]);
+  const [first, second] = [
+    { fit: quantity, integral: discreteFunctional(quantity.process, likelihood.weighted(f)) },
+    { fit, integral: discreteFunctional(fit.process, { points, weights: u }) },
+  ].map((part) => ({ ...part, variance: part.fit.scale * part.fit.process.rule(part.integral).variance }));
+  const sd = Math.sqrt(first.variance + second.variance + error ** 2) / Math.abs(evidence);
+  return { value, sd, larger: first.variance > second.variance ? first : second };
+}
+
+/** `levelled` has an unknown constant mean, and `centred` a mean of zero. The likelihood is the last column. */
+export function ratioBeliefs(chart: Chart, levelled: Family, centred: Family): Parts['believe'] {
+  const states = new WeakMap<Belief, { warped: Warped; fit: Fit; positive: boolean }>();
+  return (columns, earlier = []) => {
+    const data = columns[columns.length - 1];
+    const before = earlier.map((belief) => states.get(belief));
+    // A zero has no logarithm, and then the offset warp stands in.
+    const positive = data.logs.every(Number.isFinite);
+    const last = before[0]?.positive === positive ? before[0].warped : undefined;
+    const model = positive
+      ? logWarp(levelled, data, last?.model.starts)
+      : offsetLogWarp(centred, data, last?.model.starts);
+    const warped = new Warped(chart, model, data, last?.integrator);
+    const evidence = warped.integral();
+    return columns.map(({ x, y, exponent }, j) => {
+      const isRatio = j < columns.length - 1;
+      const fit = isRatio ? new Hyperposterior(levelled, x, y).mode(before[j]?.fit.theta) : model.fit;
+      const { value, sd, larger } = isRatio
+        ? ratioOf(warped, evidence.value, fit)
+        : { value: evidence.value, sd: Math.sqrt(evidence.variance), larger: { fit, integral: evidence.functional } };
+      const belief: Belief = {
+        estimate: estimateOf(value, Number.isNaN(sd) ? Infinity : sd, exponent),
+        description: `${levelled.compiled.kernel.type} kernels, on each quantity and the logarithm of the likelihood`,
+        choose: (request) => warped.choose(larger.fit, request, { integral: larger.integral }),
+      };
+      states.set(belief, { warped, fit, positive });
+      return belief;
+    });
+  };
+}

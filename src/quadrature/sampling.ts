@@ -1,0 +1,161 @@
+// Methods that average the integrand, at a cost that grows only in proportion to the budget.
+import { massOf } from '../distributions/measures.js';
+import { average } from '../gp/hyperpriors.js';
+import { dot, vector } from '../numerics/matrix.js';
+import { type BayesianMethod, columnsOf } from './bayesian.js';
+import { type Estimate, estimateOf, halfWidth, multiplied, timesPowerOfTwo, unknown, widened } from './belief.js';
+import type { Design } from './design.js';
+import type { Entry, Ledger } from './ledger.js';
+import type { Assessment, Method } from './method.js';
+import type { Settings } from './settings.js';
+
+/** A modelled answer is set aside if it lies outside the sampled interval of this level. */
+const AGREEMENT = 0.99;
+/** Batches of a chain: enough for a standard error, and few enough to be long. */
+const STRETCHES = 16;
+
+/** The mean of independent, unbiased estimates, with its standard error. */
+export function meanOf(values: Float64Array, exponent: number): Estimate {
+  const n = values.length;
+  const mean = average(values);
+  if (n < 2) return unknown(mean, exponent);
+  const gaps = values.map((value) => value - mean);
+  const sd = Math.sqrt(dot(gaps, gaps) / (n * (n - 1)));
+  return estimateOf(mean, Math.max(sd, Number.EPSILON * Math.abs(mean)), exponent, n - 1);
+}
+
+const leftOut = (failed: number): string[] =>
+  failed > 0
+    ? [
+        'failed calls are left out of the average, which biases it if they depend on the point; the interval is ' +
+          'widened by their share. If the integrand is zero there, return 0',
+      ]
+    : [];
+
+/** Evaluations that are a fair sample of the measure, in groups whose means are independent and unbiased. */
+interface Sample {
+  readonly method: string;
+  readonly description: string;
+  next?(): readonly number[];
+  /** Among the first `count` evaluations. */
+  members(count: number): (Entry & { group: number })[];
+}
+
+export const designSample = (design: Design, ledger: Ledger): Sample => ({
+  method: design.replicates > 1 ? 'sobol' : 'monte-carlo',
+  description: design.replicates > 1 ? `${design.replicates} scrambled Sobol sequences` : 'independent draws',
+  next: () => design.next(ledger),
+  members(count) {
+    const members = [];
+    // Results come in any order, so a member may lie as far along the design as the points that have been spent.
+    for (let i = 0; i < ledger.spent && members.length < count; i++) {
+      const place = ledger.placeOf(design.at(i));
+      if (place < count)
+        members.push({ ...ledger.entries[place], group: design.replicates > 1 ? i % design.replicates : i });
+    }
+    return members;
+  },
+});
+
+/** The draws of a Markov chain from `first` on. Means over long stretches of it are nearly independent. */
+export const chainSample = (first: number, ledger: Ledger): Sample => ({
+  method: 'control variates',
+  description: `the means of ${STRETCHES} stretches of the draws`,
+  members: (count) =>
+    ledger.entries
+      .slice(first, count)
+      .map((entry, i) => ({ ...entry, group: Math.floor((i * STRETCHES) / (count - first)) })),
+});
+
+/** Simple Monte Carlo, or randomised quasi-Monte Carlo with its error from independent replicates. */
+export class SamplingMethod implements Method {
+  constructor(
+    private readonly settings: Settings,
+    private readonly ledger: Ledger,
+    private readonly sample: Sample,
+  ) {}
+
+  propose(): readonly number[] | undefined {
+    return this.sample.next?.();
+  }
+
+  /** `control` gives, for each integrand, a function of known integral to subtract. */
+  assess(count: number, control?: (points: readonly (readonly number[])[]) => (Control | undefined)[]): Assessment {
+    const { sample, ledger, settings } = this;
+    const own = sample.members(count);
+    const good = own.filter(({ values }) => values);
+    const failed = own.length - good.length;
+    const groups = new Map<number, number[]>();
+    for (const [i, { group }] of good.entries()) groups.get(group)?.push(i) ?? groups.set(group, [i]);
+    const used = [...groups.values()];
+    const controls = good.length > 0 ? control?.(good.map(({ point }) => point)) : undefined;
+    const mass = massOf(settings.over);
+    const estimates = columnsOf(good, settings).map(({ y, exponent }, j) => {
+      const known = controls?.[j];
+      const inUnits = (value: number) => timesPowerOfTwo(value, (known?.exponent ?? exponent) - exponent);
+      const rest = known ? y.map((value, i) => value - inUnits(known.values[i] - known.integral)) : y;
+      const means = vector(used.length, (r) => average(vector(used[r].length, (i) => rest[used[r][i]])));
+      return multiplied(widened(meanOf(means, exponent), failed / own.length), mass);
+    });
+    const foreign = control ? 0 : count - own.length;
+    const unused = foreign > 0 ? [`${foreign} points were not among those drawn for this seed, and were not used`] : [];
+    const weights = new Map(
+      used.flatMap((group) => group.map((i) => [good[i].point, mass / used.length / group.length])),
+    );
+    return {
+      estimates,
+      method: sample.method,
+      description: sample.description,
+      warnings: [...leftOut(failed), ...unused],
+      weights: ledger.entries.slice(0, count).flatMap(({ point, values }) => (values ? [weights.get(point) ?? 0] : [])),
+    };
+  }
+}
+
+interface Control {
+  readonly values: Float64Array;
+  readonly integral: number;
+  readonly exponent: number;
+}
+
+/**
+ * For budgets past the reach of a Gaussian process: it models the first `modelled` evaluations, and the rest sample
+ * what it misses. That correction is unbiased, and it is used unless it merely confirms a tighter modelled answer.
+ */
+export class ScalingMethod implements Method {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly bayesian: BayesianMethod,
+    private readonly sampling: SamplingMethod,
+    private readonly modelled: number,
+  ) {}
+
+  propose(): readonly number[] | undefined {
+    return (this.ledger.spent < this.modelled ? this.bayesian : this.sampling).propose();
+  }
+
+  assess(count: number): Assessment {
+    const { bayesian, modelled } = this;
+    const first = bayesian.assess(Math.min(count, modelled));
+    if (count <= modelled) return first;
+    const { beliefs = [] } = bayesian.stageAt(modelled);
+    const second = this.sampling.assess(count, (points) => {
+      const x = bayesian.toModel(points);
+      return beliefs.map(
+        ({ control, estimate: { exponent } }) => control && { ...control, values: control.mean(x), exponent },
+      );
+    });
+    const estimates = (second.estimates.length > 0 ? second : first).estimates.map((sampled, j) => {
+      const fitted = first.estimates[j] ?? unknown();
+      const inUnits = (value: number) => timesPowerOfTwo(value, fitted.exponent - sampled.exponent);
+      const agrees = Math.abs(inUnits(fitted.value) - sampled.value) <= halfWidth(sampled, AGREEMENT);
+      return agrees && inUnits(halfWidth(fitted)) < halfWidth(sampled) ? fitted : sampled;
+    });
+    return {
+      estimates,
+      method: second.method,
+      description: `${second.description}, which check and correct a model of the first ${modelled} evaluations`,
+      warnings: [...first.warnings, ...second.warnings],
+    };
+  }
+}

@@ -1,0 +1,56 @@
+// The default's choice of nodes: variance reduction, steered to where the integrand is large or hard to predict.
+import { axesOf } from '../distributions/measures.js';
+import { clamp, dot, type Matrix, selectRows, stack, sum } from '../numerics/matrix.js';
+import type { Random } from '../numerics/random.js';
+import type { Request } from './belief.js';
+import type { Chart } from './chart.js';
+import { candidatesFor, chooseGreedily, FACE_GAP, nearest, resample } from './nodes.js';
+import { tabulate } from './normal.js';
+import { exponentiated, type Opinion } from './opinions.js';
+
+/** Candidates scattered round the nodes that are hardest to predict, and drawn from a warped model's mass. */
+const NEAR_CANDIDATES = 64;
+const MASS_CANDIDATES = 128;
+/** Standardised residuals of kurtosis above this, twice a normal's, show a feature that the kernel does not suit. */
+const UNEVEN = 6;
+/** Keeps some interest in the regions that are predicted well. */
+const LEAST_EMPHASIS = 0.1;
+/** A warped model counts on a value one standard deviation above its mean, up to this much in the logarithm. */
+const MOST_OPTIMISM = 3;
+
+/** Points about as far from some influential nodes as their nearest neighbours are, reflected into the cube. */
+function nearInfluential(chart: Chart, x: Matrix, influence: Float64Array, random: Random): Matrix {
+  const axes = axesOf(chart.measure);
+  const centres = axes ? resample(influence.map(Math.abs), NEAR_CANDIDATES, random) : [];
+  const { distance } = nearest(selectRows(x, centres), x, (i) => centres[i]);
+  return tabulate(centres.length, x.columns, (i, k) => {
+    const t = x.data[centres[i] * x.columns + k] + random.normal() * Math.sqrt(distance[i] / x.columns);
+    return axes && 'sd' in axes[k] ? t : clamp(1 - Math.abs(1 - (Math.abs(t) % 2)), FACE_GAP, 1 - FACE_GAP);
+  });
+}
+
+export function steer(chart: Chart, x: Matrix, opinion: Opinion, request: Request): Matrix {
+  const { lens, fit } = opinion.standing;
+  const { process } = fit;
+  const { surprise, influence } = opinion;
+  const { random, count, taken } = request;
+  let pool = stack(candidatesFor(chart, x.rows + count, random), nearInfluential(chart, x, influence, random));
+  if (opinion.mass) {
+    const drawn = new Set(resample(opinion.mass.weights.map(Math.sqrt), MASS_CANDIDATES, random));
+    pool = stack(pool, selectRows(opinion.mass.points, [...drawn]));
+  }
+  const typical = sum(surprise) / x.rows;
+  const uneven = dot(surprise, surprise) / x.rows > UNEVEN * typical ** 2;
+  // In one dimension a feature is a point, which can be closed in on. Elsewhere it is a surface, and that wastes nodes.
+  const local = (share: number) => (x.columns === 1 ? share + LEAST_EMPHASIS ** 2 : Math.sqrt(share + LEAST_EMPHASIS));
+  const emphasis = (candidates: Matrix, variance: Float64Array): Float64Array => {
+    const index = uneven ? nearest(candidates, process.x).index : undefined;
+    const heights = opinion.mass && exponentiated((points) => process.mean(points))(candidates);
+    return variance.map((own, i) => {
+      const hope = heights ? heights[i] * Math.exp(Math.min(MOST_OPTIMISM, Math.sqrt(own * fit.scale))) : 1;
+      return hope * (index ? local(surprise[index[i]] / typical) : 1);
+    });
+  };
+  const goal = { integral: opinion.integral, emphasis };
+  return selectRows(pool, chooseGreedily(process, lens.map(pool), { count, taken: lens.map(taken) }, goal));
+}

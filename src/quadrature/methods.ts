@@ -1,7 +1,5 @@
 // Each method, as a choice of parts. Whatever cannot work is refused here, before any evaluation.
-import { axesOf, type Measure } from '../distributions/measures.js';
 import { kernelWith } from '../kernels/compile.js';
-import type { Kernel } from '../kernels/family.js';
 import { show } from '../numerics/checks.js';
 import { KEYS } from '../numerics/sobol-directions.js';
 import { AnnealingMethod } from './annealing.js';
@@ -9,7 +7,7 @@ import { BayesianMethod, type Parts } from './bayesian.js';
 import type { Model, Updatable } from './belief.js';
 import { type Chart, ownChart, scoredChart, standardChart, uniformCount } from './chart.js';
 import { Design } from './design.js';
-import { embed } from './embeddings/table.js';
+import { embed, onBoxOf } from './embeddings/table.js';
 import { ensembleModel } from './ensemble.js';
 import { usualKernel } from './entrants.js';
 import { Family } from './fit.js';
@@ -34,13 +32,6 @@ const MOST_DATA = 4096;
 const MOST_DIMENSIONS = 20;
 /** The default's trend on draws with scores has at most one function for this many draws. */
 const DRAWS_PER_FUNCTION = 8;
-
-/** A kernel that is defined on a box, but names none, takes the measure's. */
-function onBoxOf(measure: Measure, kernel: Kernel): Kernel {
-  if (kernel.parts) return { ...kernel, parts: kernel.parts.map((part) => onBoxOf(measure, part)) };
-  const bounds = axesOf(measure)?.flatMap((axis) => ('lower' in axis ? [[axis.lower, axis.upper]] : []));
-  return ['spline', 'korobov'].includes(kernel.type) && bounds?.length ? { bounds, ...kernel } : kernel;
-}
 
 const eachAlone =
   (model: Model): Parts['believe'] =>

@@ -83,6 +83,13 @@ function onSphere(kernel: Kernel & Values, measure: Measure): Embedding | undefi
   return flat(dot(values, rings) / sum(rings));
 }
 
+/** A kernel that is defined on a box, but names none, takes the measure's. */
+export function onBoxOf(measure: Measure, kernel: Kernel): Kernel {
+  if (kernel.parts) return { ...kernel, parts: kernel.parts.map((part) => onBoxOf(measure, part)) };
+  const bounds = axesOf(measure)?.flatMap((axis) => ('lower' in axis ? [[axis.lower, axis.upper]] : []));
+  return ['spline', 'korobov'].includes(kernel.type) && bounds?.length ? { bounds, ...kernel } : kernel;
+}
+
 /** The sides of a uniform measure, if it is on the box that the kernel is defined on. */
 function ownBox(kernel: Values, measure: Measure): Values['bounds'] {
   const axes = axesOf(measure);

@@ -1,0 +1,154 @@
+// Kernel estimates of a density on the unit interval or square, from draws, that stay right up to the edges.
+//
+// The kernel is divided by its mass inside the square, and one multiplicative correction, f = f₀ · K∗(counts / f₀),
+// removes the leading bias both at the edges and at the peaks. Its covariance is a multiple of the inverse Fisher
+// information of a pilot estimate, which is the covariance of a Gaussian but that of one mode where there are several.
+import { sum, vector } from '../numerics/matrix.js';
+
+/** A symmetric 2 × 2 matrix: xx, xy, yy. */
+type Symmetric = readonly [number, number, number];
+
+interface Grid {
+  readonly columns: number;
+  readonly rows: number;
+}
+
+export interface Density {
+  /** At the nodes of a grid that includes the edges, a row at a time. Its integral is the share of draws inside. */
+  readonly values: Float64Array;
+  /** The density above which this share of all the draws lie. */
+  level(share: number): number;
+}
+
+/** The kernel is cut off at this many standard deviations. */
+const REACH = 3.5;
+/** The least variance of the kernel, in squared cells, below which the grid would show. */
+const FINEST = 0.5;
+/** Each pilot estimate can narrow the kernel about threefold. */
+const PILOTS = 3;
+/** The kernel's width is this many times n^(−1/(d + 8)), the rate for an estimate whose bias is of fourth order. */
+const WIDTH = 0.72;
+
+function inverse([xx, xy, yy]: Symmetric): Symmetric {
+  const determinant = xx * yy - xy * xy;
+  return [yy / determinant, -xy / determinant, xx / determinant];
+}
+
+const widened = ([xx, xy, yy]: Symmetric, factor: number): Symmetric => [
+  factor * xx + FINEST,
+  factor * xy,
+  factor * yy + FINEST,
+];
+
+/** Convolution with a Gaussian of the given covariance, in cells. */
+function smoother({ columns, rows }: Grid, covariance: Symmetric): (field: Float64Array) => Float64Array {
+  const [a, b, c] = inverse(covariance);
+  const height = Math.min(rows - 1, Math.floor(REACH * Math.sqrt(covariance[2])));
+  // The kernel's ellipse, as a run of weights in each row.
+  const runs = Array.from({ length: 2 * height + 1 }, (_, row) => {
+    const dy = row - height;
+    const half = Math.sqrt(Math.max(0, REACH ** 2 - dy ** 2 / covariance[2]) / a);
+    const first = Math.ceil((-b * dy) / a - half);
+    const weight = (dx: number): number => Math.exp(-(a * dx * dx + 2 * b * dx * dy + c * dy * dy) / 2);
+    return { dy, first, weights: vector(Math.floor((-b * dy) / a + half) - first + 1, (i) => weight(first + i)) };
+  });
+  return (field) => {
+    const smooth = new Float64Array(field.length);
+    for (let at = 0; at < field.length; at++) {
+      const value = field[at];
+      if (value === 0) continue;
+      const [x, y] = [at % columns, Math.floor(at / columns)];
+      for (const { dy, first, weights } of runs) {
+        if (y + dy < 0 || y + dy >= rows) continue;
+        const start = at + dy * columns + first;
+        const end = Math.min(weights.length, columns - x - first);
+        for (let i = Math.max(0, -x - first); i < end; i++) smooth[start + i] += value * weights[i];
+      }
+    }
+    return smooth;
+  };
+}
+
+/** The covariance of the counts, in cells. */
+function covarianceOf({ columns }: Grid, counts: Float64Array): Symmetric {
+  const mean = (f: (x: number, y: number) => number): number =>
+    sum(counts.map((count, at) => count * f(at % columns, Math.floor(at / columns)))) / sum(counts);
+  const [x0, y0] = [mean((x) => x), mean((_, y) => y)];
+  return [mean((x) => (x - x0) ** 2), mean((x, y) => (x - x0) * (y - y0)), mean((_, y) => (y - y0) ** 2)];
+}
+
+/** The Fisher information ∫ ∇f ∇fᵀ / f = 4 ∫ ∇√f ∇√fᵀ, from the differences across each cell. */
+function informationOf({ columns, rows }: Grid, density: Float64Array): Symmetric {
+  const root = density.map(Math.sqrt);
+  const above = rows > 1 ? columns : 0;
+  let [xx, xy, yy] = [0, 0, 0];
+  for (let at = 0; at + above + 1 < root.length; at++) {
+    if (at % columns === columns - 1) continue;
+    const [rising, falling] = [root[at + above + 1] - root[at], root[at + 1] - root[at + above]];
+    const [dx, dy] = [rising + falling, rising - falling];
+    xx += dx * dx;
+    xy += dx * dy;
+    yy += dy * dy;
+  }
+  const total = sum(density);
+  return [xx / total, xy / total, yy / total];
+}
+
+/**
+ * The density of draws with coordinates `xs` and, in two dimensions, `ys`, on a grid with `nodes` along each side.
+ * `distinct` is the number of draws that are not repeats. Those outside [0, 1] count only toward the total.
+ */
+export function estimateDensity(nodes: number, distinct: number, xs: Float64Array, ys?: Float64Array): Density {
+  const grid = { columns: nodes, rows: ys ? nodes : 1 };
+  const size = grid.columns * grid.rows;
+  /** Calls `visit` with the nodes about each draw, and their weights in linear interpolation. */
+  const eachCorner = (visit: (draw: number, at: number, weight: number) => void): void => {
+    for (let i = 0; i < xs.length; i++) {
+      const [x, y] = [xs[i] * (nodes - 1), ys ? ys[i] * (nodes - 1) : 0];
+      if (!(x >= 0 && x <= nodes - 1 && y >= 0 && y <= nodes - 1)) continue;
+      const [column, row] = [Math.min(nodes - 2, Math.floor(x)), Math.min(nodes - 2, Math.floor(y))];
+      for (let up = 0; up < (ys ? 2 : 1); up++) {
+        const weight = up ? y - row : 1 - (y - row);
+        visit(i, (row + up) * nodes + column, weight * (1 - (x - column)));
+        visit(i, (row + up) * nodes + column + 1, weight * (x - column));
+      }
+    }
+  };
+  const counts = new Float64Array(size);
+  eachCorner((_, at, weight) => {
+    counts[at] += weight / xs.length;
+  });
+  if (sum(counts) === 0) return { values: counts, level: () => Infinity };
+
+  const span = (i: number): number => (i === 0 || i === nodes - 1 ? 0.5 : 1) / (nodes - 1);
+  const areas = vector(size, (at) => span(at % nodes) * (ys ? span(Math.floor(at / nodes)) : 1));
+  const estimator = (kernel: Symmetric): ((field: Float64Array) => Float64Array) => {
+    const smooth = smoother(grid, kernel);
+    const inside = smooth(areas);
+    return (field) => smooth(field).map((value, at) => value / inside[at]);
+  };
+  const factor = (WIDTH * distinct ** (-1 / (ys ? 10 : 9))) ** 2;
+  const overall = inverse(widened(covarianceOf(grid, counts), 1));
+  let kernel = widened(inverse(overall), factor);
+  for (let pilot = 0; pilot < PILOTS; pilot++) {
+    // A flat density has no information, so a share of the overall precision is kept as a floor.
+    const [xx, xy, yy] = informationOf(grid, estimator(kernel)(counts)).map(
+      (entry, k) => 0.75 * entry + 0.25 * overall[k],
+    );
+    kernel = widened(inverse([xx, xy, yy]), factor);
+  }
+  const estimate = estimator(kernel);
+  const plain = estimate(counts);
+  const corrected = estimate(counts.map((count, at) => count && count / plain[at])).map(
+    (value, at) => value * plain[at],
+  );
+  const scale = sum(counts) / sum(corrected.map((value, at) => value * areas[at]));
+  const values = corrected.map((value) => value * scale);
+
+  const atDraws = new Float64Array(xs.length);
+  eachCorner((draw, at, weight) => {
+    atDraws[draw] += weight * values[at];
+  });
+  atDraws.sort();
+  return { values, level: (share) => Math.max(Number.MIN_VALUE, atDraws[Math.floor((1 - share) * xs.length)]) };
+}

@@ -1,0 +1,136 @@
+// A result as the files that other tools read.
+import { Posterior } from '../inference/result/posterior.js';
+import { checkChoice, checkInteger, checkKeys } from '../numerics/checks.js';
+import type { Integral } from '../quadrature/integral.js';
+import { csvText } from './csv.js';
+import { checkResult, namesOf, type Result } from './results.js';
+
+export const EXPORT_FORMATS = ['json', 'csv', 'getdist', 'arviz', 'stan'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+export interface ExportOptions {
+  /** How many equally weighted draws to write. Default 4,000. */
+  draws?: number;
+}
+
+/** The text of each file, by its name. */
+export type Files = Record<string, string>;
+
+/** Keeps each file within the longest string that JavaScript engines allow. */
+const MAX_NUMBERS = 10_000_000;
+
+interface Chain {
+  readonly posterior: Posterior;
+  readonly rows: readonly number[][];
+  /** Unnormalised: the log prior plus the surrogate's log likelihood. */
+  readonly logPosterior: readonly number[];
+}
+
+function chainOf(posterior: Posterior, count?: number): Chain {
+  const draws = posterior.draws(count);
+  // With no finite evaluation the draws are from the prior, and the surrogate stands for nothing.
+  const fitted = posterior.best && posterior.surrogate(draws);
+  return {
+    posterior,
+    rows: draws.map((draw) => posterior.names.map((name) => draw[name])),
+    logPosterior: draws.map((draw, i) => posterior.logPrior(draw) + (fitted?.[i].mean ?? 0)),
+  };
+}
+
+/** Each name as `legal` rewrites it, numbered where it would clash. A name that is legal already is never displaced. */
+function rename(names: readonly string[], legal: (name: string) => string, reserved: readonly string[] = []): string[] {
+  const isKept = (name: string): boolean => legal(name) === name && !reserved.includes(name);
+  const taken = new Set([...reserved, ...names.filter(isKept)]);
+  return names.map((name) => {
+    if (isKept(name)) return name;
+    let free = legal(name);
+    for (let number = 2; taken.has(free); number++) free = `${legal(name)}_${number}`;
+    taken.add(free);
+    return free;
+  });
+}
+
+/** Letters and digits, joined by single underscores and starting with a letter. */
+const identifier = (name: string): string =>
+  (name.match(/[\p{L}\p{N}]+/gu) ?? []).join('_').replace(/^(?!\p{L})/u, 'p');
+
+/** A label that shows the name itself, and holds no command. */
+function latex(name: string): string {
+  const words = name.match(/[\p{L}\p{N}_()[\]+\-=<>/.,]+/gu) ?? ['p'];
+  const text = words.join('\\ ').replaceAll('_', '\\_');
+  return /^\p{L}$/u.test(text) ? text : `\\mathrm{${text}}`;
+}
+
+const lines = (rows: readonly (readonly unknown[])[]): string => rows.map((row) => `${row.join(' ')}\n`).join('');
+
+const provenance = ({ converged, evaluations, seed }: Posterior): string =>
+  `frugal-bayes: ${converged ? 'converged' : 'NOT CONVERGED'} after ${evaluations} evaluations with seed ${seed}`;
+
+function csv({ posterior: { names }, rows, logPosterior }: Chain): Files {
+  const last = rename(['logPosterior'], String, names);
+  return { 'draws.csv': csvText([[...names, ...last], ...rows.map((row, i) => [...row, logPosterior[i]])]) };
+}
+
+function getdist({ posterior, rows, logPosterior }: Chain): Files {
+  const names = rename(posterior.names, identifier);
+  const ranges = posterior.names.map((name, k) => {
+    const { lower, upper, periodic } = posterior.priors[name];
+    const ends = [lower, upper].map((end) => (Number.isFinite(end) ? end : 'N'));
+    return [names[k], ...ends, ...(periodic ? ['periodic'] : [])];
+  });
+  return {
+    'getdist.txt': lines([['#', provenance(posterior)], ...rows.map((row, i) => [1, -logPosterior[i], ...row])]),
+    'getdist.paramnames': lines(posterior.names.map((name, k) => [names[k], latex(name)])),
+    'getdist.ranges': lines(ranges),
+    'getdist.properties.ini': 'burn_removed=T\nsampler=uncorrelated\n',
+  };
+}
+
+function arviz({ posterior, rows, logPosterior }: Chain): Files {
+  // A slash separates the nodes of an xarray tree, and these two are the names of its dimensions.
+  const names = rename(posterior.names, (name) => name.replace(/[/\p{Cc}]|^$/gu, '_'), ['chain', 'draw']);
+  const variables = Object.fromEntries(names.map((name, k) => [name, [rows.map((row) => row[k])]]));
+  return { 'arviz.json': `${JSON.stringify({ posterior: variables, sample_stats: { lp: [logPosterior] } })}\n` };
+}
+
+/** In the layout of Stan's fixed-parameter sampler, which has no warm-up and no adaptation. */
+function stan({ posterior, rows, logPosterior }: Chain): Files {
+  const settings = {
+    model: 'frugal_bayes',
+    method: 'sample',
+    num_samples: rows.length,
+    num_warmup: 0,
+    save_warmup: 0,
+    thin: 1,
+    algorithm: 'fixed_param',
+    seed: posterior.seed,
+  };
+  const comments = [
+    ['#', provenance(posterior)],
+    ...Object.entries(settings).map(([key, value]) => ['#', key, '=', value]),
+  ];
+  const header = ['lp__', 'accept_stat__', ...rename(posterior.names, identifier, ['chain', 'draw'])];
+  return { 'stan.csv': lines(comments) + csvText([header, ...rows.map((row, i) => [logPosterior[i], 0, ...row])]) };
+}
+
+function nodesCSV(integral: Integral): Files {
+  const { nodes, values, weights } = integral;
+  const { coordinates, integrands } = namesOf(integral);
+  const rows = nodes.map((node, i) => [...node, ...values[i], ...(weights ? [weights[i]] : [])]);
+  return { 'nodes.csv': csvText([[...coordinates, ...integrands, ...(weights ? ['weight'] : [])], ...rows]) };
+}
+
+/** The formats in which this kind of result can be written. */
+export const exportFormats = (result: Result): readonly ExportFormat[] =>
+  checkResult('result', result) instanceof Posterior ? EXPORT_FORMATS : ['json', 'csv'];
+
+/** The files of one format. They belong together in one directory. */
+export function exportFiles(result: Result, format: ExportFormat, options: ExportOptions = {}): Files {
+  checkChoice('format', format, exportFormats(result));
+  checkKeys('options', options, ['draws']);
+  if (format === 'json') return { 'result.json': `${JSON.stringify(result)}\n` };
+  if (!(result instanceof Posterior)) return nodesCSV(result);
+  const { draws } = options;
+  if (draws !== undefined) checkInteger('draws', draws, 1, Math.floor(MAX_NUMBERS / (result.names.length + 1)));
+  return { csv, getdist, arviz, stan }[format](chainOf(result, draws));
+}

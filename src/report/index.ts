@@ -1,0 +1,17 @@
+export {
+  EXPORT_FORMATS,
+  type ExportFormat,
+  type ExportOptions,
+  exportFiles,
+  exportFormats,
+  type Files,
+} from './exports.js';
+export { htmlReport, type ReportOptions } from './html/report.js';
+export { type ConvergenceOptions, convergencePlot } from './plots/convergence.js';
+export { type CornerOptions, cornerPlot, type Overlay } from './plots/corner.js';
+export { type NodesOptions, nodesPlot } from './plots/nodes.js';
+export type { ParameterOptions } from './plots/parameters.js';
+export { type ProcessOptions, processPlot } from './plots/process.js';
+export { predictionPlot, slicePlot } from './plots/surrogate.js';
+export { type Timing, timePlot } from './plots/time.js';
+export { type Result, resultFromJSON } from './results.js';

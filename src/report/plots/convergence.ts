@@ -1,0 +1,171 @@
+// How the answer and its error moved as evaluations were spent.
+import { Posterior } from '../../inference/result/posterior.js';
+import { checkFinite, checkKeys } from '../../numerics/checks.js';
+import type { Integral } from '../../quadrature/integral.js';
+import { checkResult, type Result } from '../results.js';
+import { type Axis, logRangeOf, rangeOf } from '../svg/axis.js';
+import { figureWithKeys, KEY_BAND, KEY_LINE, KEY_POINT, type Panel, panels } from '../svg/figure.js';
+import { BAND, BLUE, band, CURVE, dots, GREY, INK, line, type Pixel, REFERENCE, segments } from '../svg/marks.js';
+
+export interface ConvergenceOptions {
+  /** The true integral, or the true log evidence, if it is known. */
+  truth?: number;
+}
+
+/** The half-width of a Gaussian's central 95% interval, in standard deviations. */
+export const Z95 = 1.96;
+const TOLERANCE = { stroke: GREY, 'stroke-width': 1.2, 'stroke-dasharray': '1.5 2.5' };
+const ACTUAL = { fill: 'none', stroke: INK };
+const NONE = 'No estimate yet';
+
+interface Stage {
+  readonly evaluations: number;
+  readonly value: number;
+  readonly lower: number;
+  readonly upper: number;
+}
+
+const across = (x: Axis, place: (value: number) => number, y: number): Pixel[] => x.range.map((end) => [place(end), y]);
+
+/** The axis fits the later half of the run, since the first guesses may be far off. */
+function estimatePanel(x: Axis, label: string, all: readonly Stage[], truth?: number): Panel {
+  const stages = all.filter(({ value }) => Number.isFinite(value));
+  const late = stages.slice(Math.floor(stages.length / 2));
+  const last = stages.at(-1);
+  const range = rangeOf(
+    [...late.flatMap(({ value, lower, upper }) => [value, lower, upper]), truth ?? Number.NaN],
+    0.3,
+  );
+  return {
+    x,
+    y: { label, range },
+    empty: !last && NONE,
+    draw: (px, py) => [
+      band(stages.map(({ evaluations, lower, upper }) => [px(evaluations), py(lower), py(upper)])),
+      line(
+        stages.map(({ evaluations, value }) => [px(evaluations), py(value)]),
+        CURVE,
+      ),
+      last &&
+        segments(
+          [
+            [
+              [px(last.evaluations), py(last.lower)],
+              [px(last.evaluations), py(last.upper)],
+            ],
+          ],
+          CURVE,
+        ),
+      last && dots([[px(last.evaluations), py(last.value)]], 2.5, { fill: BLUE }),
+      truth !== undefined && line(across(x, px, py(truth)), REFERENCE),
+    ],
+  };
+}
+
+type Errors = readonly (readonly [evaluations: number, error: number])[];
+
+function errorPanel(x: Axis, label: string, estimated: Errors, actual: Errors, tolerance = 0): Panel {
+  const [claimed, made] = [estimated, actual].map((list) => list.filter(([, error]) => error > 0 && error < Infinity));
+  return {
+    x,
+    y: { label, log: true, range: logRangeOf([...[...claimed, ...made].map(([, error]) => error), tolerance]) },
+    empty: claimed.length === 0 && (estimated.at(-1)?.[1] === 0 ? 'The error is zero' : NONE),
+    draw: (px, py) => {
+      const [curve, points] = [claimed, made].map((list) => list.map(([n, error]): Pixel => [px(n), py(error)]));
+      return [
+        tolerance > 0 && line(across(x, px, py(tolerance)), TOLERANCE),
+        line(curve, CURVE),
+        dots(curve, 1.8, { fill: BLUE }),
+        dots(points, 2, ACTUAL),
+      ];
+    },
+  };
+}
+
+function bestPanel(x: Axis, { records, names, best }: Posterior): Panel {
+  let highest = -Infinity;
+  const steps = records.flatMap(({ logLikelihood }, i) => {
+    if (!(logLikelihood > highest)) return [];
+    highest = logLikelihood;
+    return [[i + 1, highest] as const];
+  });
+  // Beyond this far below the peak lies next to none of a posterior's mass, and the scale would hide what matters.
+  const depth = 20 + 2 * names.length;
+  const lowest = Math.max(steps[0]?.[1], highest - depth);
+  return {
+    x,
+    y: { label: 'Best log likelihood', range: rangeOf([Math.min(lowest, highest - 1), highest]) },
+    empty: !best && 'No finite value',
+    draw: (px, py) =>
+      line(
+        steps.flatMap(([n, value], i): Pixel[] => [
+          [px(n), py(value)],
+          [px(steps[i + 1]?.[0] ?? records.length), py(value)],
+        ]),
+        CURVE,
+      ),
+  };
+}
+
+const stageOf = (evaluations: number, { value, sd }: { value: number; sd: number }): Stage => ({
+  evaluations,
+  value,
+  lower: value - Z95 * sd,
+  upper: value + Z95 * sd,
+});
+
+function posteriorPanels(x: Axis, posterior: Posterior, truth?: number): Panel[] {
+  const { history, evaluations, logEvidence, settings } = posterior;
+  const earlier = history.filter((round) => round.evaluations < evaluations);
+  const stages = [
+    ...earlier.map((round) => stageOf(round.evaluations, round.logEvidence)),
+    stageOf(evaluations, logEvidence),
+  ];
+  return [
+    bestPanel(x, posterior),
+    estimatePanel(x, 'Log evidence', stages, truth),
+    errorPanel(
+      x,
+      'Estimated error (nats)',
+      history.map(({ evaluations, error }) => [evaluations, error]),
+      [],
+      settings.tolerance,
+    ),
+  ];
+}
+
+function integralPanels(x: Axis, integral: Integral, truth?: number): Panel[] {
+  // An integral that overflows or underflows is shown by its logarithm.
+  const inLogs = Number.isFinite(integral.log.value) && (integral.value === 0 || integral.value === Infinity);
+  const stages = integral.history.map(({ evaluations, value, interval: [lower, upper], log }) =>
+    inLogs ? stageOf(evaluations, log) : { evaluations, value, lower, upper },
+  );
+  const known = inLogs && truth !== undefined ? Math.log(truth) : truth;
+  return [
+    estimatePanel(x, inLogs ? 'Log of the integral' : 'Integral', stages, known),
+    errorPanel(
+      x,
+      'Half-width of the 95% interval',
+      stages.map(({ evaluations, lower, upper }) => [evaluations, (upper - lower) / 2]),
+      known === undefined ? [] : stages.map(({ evaluations, value }) => [evaluations, Math.abs(value - known)]),
+    ),
+  ];
+}
+
+/** The estimate, its 95% interval and its error against the number of evaluations, as an SVG document. */
+export function convergencePlot(result: Result, options: ConvergenceOptions = {}): string {
+  checkResult('result', result);
+  checkKeys('options', options, ['truth']);
+  const truth = options.truth === undefined ? undefined : checkFinite('truth', options.truth);
+  const x: Axis = { label: 'Evaluations', range: [0, 1.04 * Math.max(1, result.evaluations)], counts: true };
+  const isPosterior = result instanceof Posterior;
+  const block = isPosterior
+    ? panels(posteriorPanels(x, result, truth), 210, 180)
+    : panels(integralPanels(x, result, truth), 320, 200);
+  return figureWithKeys('Convergence', block, [
+    { label: '95% interval', symbol: band(KEY_BAND, BAND) },
+    isPosterior && { label: 'Tolerance', symbol: line(KEY_LINE, TOLERANCE) },
+    truth !== undefined && { label: 'True value', symbol: line(KEY_LINE, REFERENCE) },
+    truth !== undefined && !isPosterior && { label: 'Actual error', symbol: dots(KEY_POINT, 2, ACTUAL) },
+  ]);
+}

@@ -1,0 +1,37 @@
+// The kinds of result, and how to tell them apart.
+import { Posterior } from '../inference/result/posterior.js';
+import { isRecord, show } from '../numerics/checks.js';
+import { Integral } from '../quadrature/integral.js';
+
+export type Result = Posterior | Integral;
+
+function refuse(name: string, wanted: string, value: unknown): never {
+  const kind = value instanceof Posterior ? 'a posterior' : value instanceof Integral ? 'an integral' : show(value);
+  const isStored = isRecord(value) && 'format' in value;
+  const fix = value instanceof Promise ? '; await it first' : isStored ? '; load it with resultFromJSON first' : '';
+  throw new TypeError(`${name} must be a result of ${wanted}, not ${kind}${fix}`);
+}
+
+export const checkPosterior = (name: string, value: unknown): Posterior =>
+  value instanceof Posterior ? value : refuse(name, 'infer', value);
+
+export const checkIntegral = (name: string, value: unknown): Integral =>
+  value instanceof Integral ? value : refuse(name, 'integrate', value);
+
+export const checkResult = (name: string, value: unknown): Result =>
+  value instanceof Posterior || value instanceof Integral ? value : refuse(name, 'infer or integrate', value);
+
+/** Loads what the `toJSON` of either kind of result made. */
+export const resultFromJSON = (json: unknown): Result =>
+  isRecord(json) && json.format === 'frugal-bayes/integral' ? Integral.fromJSON(json) : Posterior.fromJSON(json);
+
+/** The name of a coordinate of an integrand's argument. */
+export const coordinateName = (k: number): string => `x[${k}]`;
+
+/** The names of an integral's coordinates, and of its integrands. */
+export function namesOf({ nodes, components }: Integral): { coordinates: string[]; integrands: string[] } {
+  return {
+    coordinates: (nodes[0] ?? []).map((_, k) => coordinateName(k)),
+    integrands: components.map((_, j) => (components.length > 1 ? `f[${j}]` : 'f')),
+  };
+}

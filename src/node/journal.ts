@@ -4,11 +4,13 @@ import { dirname } from 'node:path';
 import { isList, isRecord, show } from '../numerics/checks.js';
 import { codeOf, type Failure, SetupError, toFailure } from './errors.js';
 import type { ModelPoint } from './evaluator.js';
-import { isNumbers, type ModelValue } from './output.js';
+import { isNumbers, LINE_END, type ModelValue } from './output.js';
 
 const FORMAT = 'frugal-bayes journal';
 const VERSION = 1;
+const OPENING = `{"format":"${FORMAT}"`;
 const NEWLINE = 0x0a;
+const RETURN = 0x0d;
 
 export interface Header {
   task: 'infer' | 'integrate';
@@ -108,19 +110,24 @@ function toEntry(json: Record<string, unknown>, { task, names }: Header): Entry 
 
 /** Undefined if not even the header was finished. Only the last line may be unfinished; other damage is refused. */
 export function parseJournal(bytes: Uint8Array, path: string): Journal | undefined {
-  const lines = new TextDecoder().decode(bytes).split('\n');
+  const text = new TextDecoder().decode(bytes);
+  const lines = text.split(LINE_END);
   const torn = parseLine(lines[lines.length - 1]) === undefined;
   if (torn) lines.pop();
   const [first, ...rest] = [...lines.entries()].filter(([, line]) => line.trim() !== '');
-  if (!first) return undefined;
-  const header = toHeader(parseLine(first[1]), path);
+  if (!first && OPENING.startsWith(text.replaceAll('\0', '').trim().slice(0, OPENING.length))) return undefined;
+  const header = toHeader(first && parseLine(first[1]), path);
   const entries = rest.map(([index, line]) => {
     const json = parseLine(line);
     const entry = json && toEntry(json, header);
     if (entry) return entry;
     throw new SetupError(`${path}: line ${index + 1} is damaged (${show(line)}); mend or remove that line`);
   });
-  return { header, entries, length: torn ? bytes.lastIndexOf(NEWLINE) + 1 : bytes.length };
+  return {
+    header,
+    entries,
+    length: torn ? bytes.findLastIndex((byte) => byte === NEWLINE || byte === RETURN) + 1 : bytes.length,
+  };
 }
 
 /** Safe while another process appends. Undefined if there is no journal. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { Random } from '../../src/numerics/random.js';
 import { isRunning, PATIENT, scratch } from '../node/helpers.js';
-import { evaluationsIn, expectNormal, linesOf, NORMAL, PARAMETERS, useCommand } from './command.js';
+import { evaluationsIn, expectNormal, linesOf, PARAMETERS, useCommand } from './command.js';
 
 const command = useCommand();
 
@@ -14,10 +14,12 @@ test('after SIGKILLs at random moments, the result is that of an unbroken run', 
       export default {
         parameters: ${JSON.stringify(PARAMETERS)},
         seed: 1,
+        maxEvaluations: 24,
+        tolerance: 1e-9,
         async logLikelihood({ a, b }) {
           appendFileSync('calls', JSON.stringify({ a, b }) + '\\n');
           await new Promise((wake) => setTimeout(wake, 20));
-          return ${NORMAL};
+          return -Math.cosh(a - 1) - 2 * (b - Math.sin(2 * a)) ** 2;
         },
       };`,
   });
@@ -42,18 +44,19 @@ test('after SIGKILLs at random moments, the result is that of an unbroken run', 
     expect(calls.slice(before).filter((call) => kept.slice(0, stored.length).includes(call))).toEqual([]);
     if (kill === 1) appendFileSync(join(cwd, 'model.run/journal.jsonl'), '{"point":{"a":0.12');
   }
-  expectNormal(await command(cwd, 'run model.mjs --json').json());
-  await command(cwd, 'run model.mjs --out whole --json').json();
+  for (const out of ['model.run', 'whole']) {
+    expect(await command(cwd, `run model.mjs --out ${out} --json`).json(3)).toMatchObject({ evaluations: 24 });
+  }
   const resultIn = (directory) => readFileSync(join(cwd, directory, 'result.json'), 'utf8');
   expect(resultIn('model.run')).toBe(resultIn('whole'));
 });
 
-/** A program whose calls hang, with a child of their own, once six have begun and until there is a file `go`. */
+/** A program whose calls hang, with a child of their own, once four have begun and until there is a file `go`. */
 const hanging = () =>
   scratch({
     'model.json': JSON.stringify({ parameters: PARAMETERS, program: ['sh', 'model.sh'], input: 'numbers', seed: 1 }),
     'model.sh': `echo >> begun
-      if [ ! -e go ] && [ $(wc -l < begun) -gt 6 ]; then sleep 100 & echo $$ $! >> hung; wait; fi
+      if [ ! -e go ] && [ $(wc -l < begun) -gt 4 ]; then sleep 100 & echo $$ $! >> hung; wait; fi
       awk '{ printf "%.17g\\n", -2 * ($1 - 1) ^ 2 - 2 * ($2 + 2) ^ 2 }'`,
   });
 

@@ -61,12 +61,13 @@ test('a journal that has been through a Windows editor, or ends in zeros after a
   const text = readFileSync(`${FIXTURE}/journal.jsonl`, 'utf8');
   const entriesOf = (variant) => parseJournal(Buffer.from(variant), 'j').entries;
   expect(entriesOf(`\ufeff${text.replaceAll('\n', '\r\n\r\n')}`)).toEqual(entriesOf(text));
+  expect(entriesOf(text.replaceAll('\n', '\r'))).toEqual(entriesOf(text));
   expect(entriesOf(`${text}\0\0\0`)).toEqual(entriesOf(text));
 });
 
 test.each([
   ['{"format":"frugal-bayes journal","version":2}\n', /version 2; upgrade/],
-  ['my notes\n', /not a frugal-bayes journal/],
+  ['my notes', /not a frugal-bayes journal/],
   [`${JSON.stringify({ format: 'frugal-bayes journal', version: 1, ...header })}\n{"point":{}}\n`, /line 2 is damaged/],
 ])('refuses %j', (text, message) => expect(() => parseJournal(Buffer.from(text), 'j')).toThrow(message));
 

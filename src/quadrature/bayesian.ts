@@ -6,7 +6,7 @@ import { Sobol } from '../numerics/sobol.js';
 import { type Belief, type Data, multiplied, toColumn, unknown, widened } from './belief.js';
 import { type Chart, uniformCount } from './chart.js';
 import { Design, STREAMS } from './design.js';
-import type { Entry, Ledger } from './ledger.js';
+import { type Entry, keyOf, type Ledger } from './ledger.js';
 import { type Assessment, checkpointAfter, type Method } from './method.js';
 import { nearest } from './nodes.js';
 import type { Settings } from './settings.js';
@@ -60,27 +60,38 @@ export class BayesianMethod implements Method {
     if (settings.nodes !== 'active' || ledger.spent < opening) return this.design.next(ledger);
     this.plan = this.plan.filter((point) => ledger.isNew(point));
     if (this.plan.length === 0 && ledger.spent >= this.passiveUntil) {
-      this.plan = this.choose().filter((point) => ledger.isNew(point));
+      const plan =
+        this.resumedPlan(Math.ceil(opening)) ?? this.choose(ledger.entries.length, [...ledger.pending.values()]);
+      this.plan = plan.filter((point) => ledger.isNew(point));
       if (this.plan.length === 0) this.passiveUntil = checkpointAfter(ledger.spent, settings);
     }
     return this.plan.shift() ?? this.design.next(ledger);
   }
 
-  /** The nodes up to the next checkpoint, shared among the integrands. None if too little is known to choose. */
-  private choose(): number[][] {
+  /** If the latest results are the start of a batch, as when a run is replayed, the whole of that batch. */
+  private resumedPlan(opening: number): number[][] | undefined {
+    const { entries, pending } = this.ledger;
+    const start = Math.max(opening, this.checkpointBefore(entries.length).count);
+    if (pending.size > 0 || start >= entries.length) return undefined;
+    const plan = this.choose(start, []);
+    const keys = new Set(plan.map(keyOf));
+    return plan.length === 0 || entries.slice(start).every(({ point }) => keys.has(keyOf(point))) ? plan : undefined;
+  }
+
+  /** The nodes up to the next checkpoint, shared among the integrands. None if the model has no better idea. */
+  private choose(told: number, pending: readonly (readonly number[])[]): number[][] {
     const { ledger, settings, parts } = this;
-    const told = ledger.entries.length;
-    if (told - ledger.failures < Math.max(parts.leastNodes, OPENING.least / 2)) return [];
+    const spent = told + pending.length;
     const { beliefs = [], columns } = this.stageAt(told);
     const useful = beliefs.filter((_, j) => columns[j].y.some((value) => value !== columns[j].y[0]));
-    const failed = ledger.entries.filter(({ failure }) => failure).map(({ point }) => point);
-    const before = this.toModel([...failed, ...ledger.pending.values()]);
-    const random = new Random(settings.seed, STREAMS.choice, ledger.spent);
-    let left = Math.min(this.budget, checkpointAfter(ledger.spent, settings)) - ledger.spent;
+    const failed = ledger.entries.slice(0, told).flatMap(({ failure, point }) => (failure ? [point] : []));
+    const before = this.toModel([...failed, ...pending]);
+    const random = new Random(settings.seed, STREAMS.choice, spent);
+    let left = Math.min(this.budget, checkpointAfter(spent, settings)) - spent;
     let chosen = matrix(0, before.columns);
     for (let j = 0; j < useful.length && left > 0; j++) {
       const count = Math.ceil(left / (useful.length - j));
-      const belief = useful[(ledger.spent + j) % useful.length];
+      const belief = useful[(spent + j) % useful.length];
       chosen = stack(chosen, belief.choose({ count, taken: stack(before, chosen), random }));
       left -= count;
     }
@@ -91,7 +102,7 @@ export class BayesianMethod implements Method {
     return this.parts.chart.toModel(fromRows(points, dimensionOf(this.settings.over) ?? points[0].length));
   }
 
-  stageAt(count: number): Stage {
+  private checkpointBefore(count: number): Stage {
     const { stages, settings } = this;
     for (let next = checkpointAfter(stages[stages.length - 1].count, settings); next <= count; ) {
       stages.push(this.fit(next, stages[stages.length - 1]));
@@ -99,7 +110,11 @@ export class BayesianMethod implements Method {
       if (stages.length > 2) stages.shift();
       next = checkpointAfter(next, settings);
     }
-    const earlier = stages.findLast((stage) => stage.count <= count) ?? { count: 0, columns: [] };
+    return stages.findLast((stage) => stage.count <= count) ?? { count: 0, columns: [] };
+  }
+
+  stageAt(count: number): Stage {
+    const earlier = this.checkpointBefore(count);
     if (earlier.count === count) return earlier;
     if (this.latest?.count !== count) this.latest = this.fit(count, earlier);
     return this.latest;

@@ -60,7 +60,7 @@ export const timesPowerOfTwo = (x: number, exponent: number): number =>
 export function toColumn(values: ArrayLike<number>, areLogs: boolean): Column {
   const logs = vector(values.length, (i) => (areLogs ? values[i] : Math.log(Math.abs(values[i]))));
   const largest = logs.reduce((most, log) => Math.max(most, log), -Infinity);
-  const exponent = largest === -Infinity ? 0 : Math.round(largest / Math.LN2);
+  const exponent = largest === -Infinity ? 0 : Math.floor(largest / Math.LN2 + 0.5);
   const shifted = logs.map((log) => log - exponent * Math.LN2);
   const y = areLogs ? shifted.map(Math.exp) : vector(values.length, (i) => timesPowerOfTwo(values[i], -exponent));
   return { y, logs: areLogs ? shifted : y.map((value) => Math.log(Math.abs(value))), exponent };

@@ -1,4 +1,4 @@
-// The default model. Kernels compete by evidence, on the integrand and, if it is positive, on its logarithm. The two
+// The default model. Kernels compete by evidence, on the integrand and, if it keeps one sign, on its logarithm. The two
 // answers are weighed by their leave-one-out variances, and the interval is widened by the checks that follow.
 import { argmax, dot, type Matrix, matrix, row, sum } from '../numerics/matrix.js';
 import { type Data, estimateOf, type Model, timesPowerOfTwo, type Updatable } from './belief.js';
@@ -7,6 +7,7 @@ import { compete, ranking, type Standing } from './contest.js';
 import { Integrator } from './cubature.js';
 import { entrantsFor } from './entrants.js';
 import type { Noise } from './fit.js';
+import { competeOnLogs } from './logarithm.js';
 import { exponentiated, type Opinion, opinionOf } from './opinions.js';
 import { steer } from './steering.js';
 import type { Trend } from './trend.js';
@@ -79,12 +80,12 @@ export function ensembleModel(chart: Chart, d: number, trend: Trend, noise: Nois
 
     let { log = [], integrator = whole, logFrom = 0 } = earlier ?? {};
     let warped: Opinion | undefined;
-    const positive = y.every((value, i) => value >= 0 && logs[i] > -Infinity);
-    if (entrants.log.length > 0 && noise === 0 && positive && n >= logFrom) {
-      log = compete(entrants.log, measure, { x, y: logs, unit: 1 }, log);
-      const [best] = ranking(log);
-      integrator = integrator.adapted(exponentiated(best.mean), row(x, argmax(y)));
-      const opinion = opinionOf(best, trend, integrator, true);
+    const fitted = noise === 0 && n >= logFrom ? competeOnLogs(entrants.log, measure, { x, y, logs }, log) : undefined;
+    if (fitted) {
+      log = fitted.standings;
+      integrator = integrator.adapted(exponentiated(fitted.best.mean), row(x, argmax(logs)));
+      const unsigned = opinionOf(fitted.best, trend, integrator, true);
+      const opinion = { ...unsigned, value: fitted.sign * unsigned.value };
       // Errors are compared relative to each answer, or a model that has missed the peak would seem the more precise.
       const variance = opinion.variance * (direct.value / opinion.value) ** 2;
       if (variance > 0 && variance < Infinity) {

@@ -19,7 +19,7 @@ const GAIN = 0.05;
 /** With more nodes than this, the hyperparameters stay as the earlier stages left them. */
 const MOST_SEARCHED = 768;
 /** The step in log hyperparameters for the slope of the prior variance. */
-const STEP = 1e-4;
+const STEP = 1e-6;
 
 /** A kernel with hyperparameters to fit, and what is assumed about the function beside it. */
 export class Family {

@@ -60,11 +60,13 @@ export function opinionOf(standing: Standing, trend: Trend, integrator: Integrat
     ({ weights } = process.rule({ ...action, total: 0 }));
   }
   const influence = residual.map((r, i) => r * weights[i]);
+  // Draws of a chain leave the tails empty, where no residual can test the model, so its own variance is a floor.
+  const untested = lens.measure.kind === 'score' ? rule.variance * fit.scale : 0;
   const rounding = Number.EPSILON * sum(weights.map((w, i) => Math.abs(w) * (isLog ? 1 : Math.abs(process.y[i]))));
   return {
     standing,
     value,
-    variance: Math.min(1, shrinkage) * dot(influence, influence) + error ** 2 + (ROUNDINGS * rounding) ** 2,
+    variance: Math.max(shrinkage * dot(influence, influence), untested) + error ** 2 + (ROUNDINGS * rounding) ** 2,
     weights,
     surprise: residual.map((r, i) => (r * r) / variance[i]),
     influence,

@@ -45,7 +45,6 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
-ReturnToService=2
 NodeName=$host NodeAddr=127.0.0.1 CPUs=8 RealMemory=8000
 PartitionName=test Nodes=$host Default=YES State=UP
 CONF

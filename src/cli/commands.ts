@@ -7,11 +7,12 @@ import { parseLooseJSON } from '../node/output.js';
 import { journalOf, lastOpened, readResult, readStatus } from '../node/status.js';
 import { numbersOf } from '../node/tasks.js';
 import { checkInteger, checkKeys, checkVector, isRecord } from '../numerics/checks.js';
+import { counted, duration } from '../report/words.js';
 import { EXIT, type Flags } from './arguments.js';
 import { defaultDirectory, evaluatorOf, loadModel, type Model } from './model.js';
 import { publish } from './outputs.js';
 import { addRows, pointsCSV, readTable } from './tables.js';
-import { answer, count, describeProgress, duration, say } from './terminal.js';
+import { answer, describeProgress, say } from './terminal.js';
 
 /** A model file stands for its default directory. */
 const directoryOf = (path: string): string =>
@@ -65,7 +66,7 @@ export function status([path]: string[], flags: Flags): number {
   const lines = [
     detail ? `${state}: ${detail}` : state,
     describeProgress(task, status),
-    `${count(pending, 'point')} pending; seed ${seed}`,
+    `${counted(pending, 'point')} pending; seed ${seed}`,
     `${duration(modelSeconds)} in the model, ${duration(overheadSeconds)} of overhead`,
   ];
   answer(flags.json, status, lines.join('\n'));
@@ -92,7 +93,7 @@ export async function ask([file]: string[], flags: Flags): Promise<number> {
     const result = finished ? run.result() : undefined;
     if (result) say(`No more points: ${result.stopReason}. For the result: frugal-bayes report ${run.path}`);
     else if (points.length < wanted && !flags.pending) {
-      say(`No more points before the ${count(run.waiting, 'pending value')}; --pending lists those points.`);
+      say(`No more points before the ${counted(run.waiting, 'pending value')}; --pending lists those points.`);
     }
     answer(flags.json, { points, finished }, pointsCSV(run.header, points).trimEnd());
     return run.outcome === 'not converged' ? EXIT.notConverged : EXIT.done;
@@ -110,7 +111,7 @@ export async function tell([file, table]: string[], flags: Flags): Promise<numbe
     const added = addRows(run, model, table, rows, flags);
     if (added > 0) run.saveProgress();
     const [progress, pending] = [run.progress(), run.pending.length];
-    const text = `${describeProgress(run.task.name, progress)}; ${count(pending, 'point')} pending`;
+    const text = `${describeProgress(run.task.name, progress)}; ${counted(pending, 'point')} pending`;
     answer(flags.json, { added, pending, ...progress }, text);
     return EXIT.done;
   } finally {

@@ -1,18 +1,31 @@
 // The files and the summary that come of a result.
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { blaming } from '../node/errors.js';
 import { replaceFile } from '../node/files.js';
-import { evaluationsOf } from '../node/journal.js';
-import { journalOf, readStatus } from '../node/status.js';
+import { encode, evaluationsOf } from '../node/journal.js';
+import { journalOf, lastOpened, readStatus } from '../node/status.js';
 import type { Result } from '../node/tasks.js';
+import { type ExportFormat, exportFiles, htmlReport } from '../report/index.js';
+import { duration } from '../report/words.js';
 import type { Flags } from './arguments.js';
 import { evaluationsCSV } from './tables.js';
-import { answer, duration } from './terminal.js';
+import { answer } from './terminal.js';
 
 /** Writes everything that is made from a result, and prints the summary. */
 export function publish(directory: string, result: Result, flags: Flags): void {
-  const { header, entries } = journalOf(directory);
+  const journal = journalOf(directory);
+  const { header, entries } = journal;
   const { failures, modelSeconds, overheadSeconds } = readStatus(directory);
-  const files: Record<string, string> = { 'evaluations.csv': evaluationsCSV(header, evaluationsOf(entries)) };
+  const exports = ['csv', ...(flags.export ?? [])].map((format) =>
+    blaming('cannot export', () => exportFiles(result, format as ExportFormat, { draws: flags.draws })),
+  );
+  const { file, settings } = lastOpened(journal) ?? {};
+  const details = { ...(file && { 'model file': basename(file) }), 'settings given': encode(settings ?? {}) };
+  const files: Record<string, string> = {
+    'report.html': htmlReport(result, { timing: { modelSeconds, overheadSeconds }, details }),
+    'evaluations.csv': evaluationsCSV(header, evaluationsOf(entries)),
+    ...Object.assign({}, ...exports),
+  };
   for (const [name, text] of Object.entries(files)) replaceFile(join(directory, name), text);
 
   const { converged, stopReason, warnings, evaluations, seed } = result;

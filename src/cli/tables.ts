@@ -1,5 +1,5 @@
 // Evaluations in and out as CSV.
-import { stringify } from 'csv-stringify/sync';
+
 import type { RunDirectory } from '../node/directory.js';
 import { blaming, SetupError } from '../node/errors.js';
 import type { ModelPoint } from '../node/evaluator.js';
@@ -8,9 +8,11 @@ import type { Evaluated, Header } from '../node/journal.js';
 import { parseTable, type TableRow } from '../node/table.js';
 import { coreOf, numbersOf } from '../node/tasks.js';
 import { isRecord, show } from '../numerics/checks.js';
+import { csvText } from '../report/csv.js';
+import { counted } from '../report/words.js';
 import type { Flags } from './arguments.js';
 import type { Model } from './model.js';
-import { count, say } from './terminal.js';
+import { say } from './terminal.js';
 
 /** Relative differences: spreadsheets cut numbers to 15 digits, and save narrow columns with as few as 6 or 3. */
 const CUT = 1e-14;
@@ -20,14 +22,8 @@ const COARSE = 1e-2;
 const valueHeading = ({ task, names }: Header): string =>
   task === 'infer' ? 'logLikelihood' : names.includes('value') ? 'f' : 'value';
 
-/** Numbers are left alone: only text that a spreadsheet would run as a formula is escaped. */
-const toCSV = (rows: unknown[][]): string =>
-  stringify(
-    rows.map((row) => row.map((cell) => (typeof cell === 'string' ? cell.replace(/^(?=[=+\-@])/, "'") : cell))),
-  );
-
 export const pointsCSV = (header: Header, points: ModelPoint[]): string =>
-  toCSV([[...header.names, valueHeading(header)], ...points.map((point) => [...numbersOf(header.names, point), ''])]);
+  csvText([[...header.names, valueHeading(header)], ...points.map((point) => [...numbersOf(header.names, point), ''])]);
 
 /** In the form that `--previous` reads. */
 export function evaluationsCSV(header: Header, evaluations: Evaluated[]): string {
@@ -42,7 +38,7 @@ export function evaluationsCSV(header: Header, evaluations: Evaluated[]): string
     'error' in evaluation ? evaluation.error.name : undefined,
     evaluation.seconds,
   ]);
-  return toCSV([[...header.names, ...headings, ...extras], ...rows]);
+  return csvText([[...header.names, ...headings, ...extras], ...rows]);
 }
 
 /** Whether `written` is `exact`, rounded to the digits that it has, with a relative change of at most `limit`. */
@@ -96,9 +92,9 @@ export function addRows(run: RunDirectory, model: Model, path: string, rows: Tab
   // Values go first: a learner gives up on a model whose first few calls all fail.
   for (const evaluation of fresh) if ('value' in evaluation) run.add(evaluation);
   for (const evaluation of fresh) if ('error' in evaluation) run.add(evaluation);
-  const notes = [`Took ${count(fresh.length, 'evaluation')} from ${path}`];
+  const notes = [`Took ${counted(fresh.length, 'evaluation')} from ${path}`];
   if (filled.length > fresh.length) notes.push(`${filled.length - fresh.length} were known already`);
-  if (rows.length > filled.length) notes.push(`skipped ${count(rows.length - filled.length, 'row')} with no value`);
+  if (rows.length > filled.length) notes.push(`skipped ${counted(rows.length - filled.length, 'row')} with no value`);
   say(`${notes.join('; ')}.`);
   return fresh.length;
 }

@@ -1,6 +1,7 @@
 // What people read. Results go to standard output; progress and notices go to standard error.
 import type { Progress } from '../active/learner.js';
 import { encode } from '../node/journal.js';
+import { counted } from '../report/words.js';
 
 /** Milliseconds between progress lines in a log, at least. */
 const LOG_INTERVAL = 1000;
@@ -20,18 +21,11 @@ export function answer(json: boolean | undefined, data: unknown, text: string): 
   process.stdout.write(`${json ? encode(data) : printable(text)}\n`);
 }
 
-export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
-
-export const rounded = (number: number, digits: number): string => String(Number(number.toPrecision(digits)));
-
-export function duration(seconds: number): string {
-  const [size, unit] = seconds >= 7200 ? [3600, 'h'] : seconds >= 120 ? [60, 'min'] : [1, 's'];
-  return `${rounded(seconds / size, 3)} ${unit}`;
-}
+const rounded = (number: number, digits: number): string => String(Number(number.toPrecision(digits)));
 
 export function describeProgress(task: string, progress: Partial<Progress>): string {
   const { evaluations = 0, failures = 0, best = Number.NaN, error = Infinity, tolerance = 0 } = progress;
-  const parts = [count(evaluations, 'evaluation'), `${failures} failed`];
+  const parts = [counted(evaluations, 'evaluation'), `${failures} failed`];
   if (!Number.isNaN(best)) parts.push(`${task === 'infer' ? 'best' : 'value'} ${rounded(best, 7)}`);
   parts.push(`error ${Number.isFinite(error) ? rounded(error, 2) : 'unknown'}`);
   return parts.join(', ') + (tolerance > 0 ? ` (tolerance ${rounded(tolerance, 2)})` : '');

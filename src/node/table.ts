@@ -42,7 +42,7 @@ const fold = (heading: string): string =>
     .replace(/[\s_-]/g, '');
 
 /** A spreadsheet would run a cell that starts like a formula, so one is written after an apostrophe. */
-const unescaped = (cell: string): string => cell.replace(/^'(?=[=+\-@])/, '');
+const unescaped = (cell: string): string => cell.replace(/(?<=^|[;\t\n])'(?=\s*[=+\-@＝＋－＠])/g, '');
 
 function split(text: string, delimiter: string[]): Line[] {
   const spaced = delimiter.includes(' ');

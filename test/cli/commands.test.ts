@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseArguments } from '../../src/cli/arguments.js';
 import { scratch } from '../node/helpers.js';
-import { evaluationsIn, expectNormal, NORMAL, PARAMETERS, useCommand } from './command.js';
+import { evaluationsIn, expectNormal, linesOf, NORMAL, PARAMETERS, useCommand } from './command.js';
 
 const command = useCommand();
 const moduleWith = (body, rest = '') =>
@@ -25,7 +25,14 @@ test('the starters work as they are, and init overwrites nothing', async () => {
   expect(stdout).toMatch(/slope +2\.0[456]/);
   expect(stderr).toMatch(/^\S+Z \d+ evaluations, 0 failed, best [-\d.]+, error \S+ \(tolerance \S+\)$/m);
   expect(stderr).not.toMatch(/[^\P{Cc}\n]/u);
-  expect(readdirSync(join(cwd, 'model.run'))).toEqual(expect.arrayContaining(['journal.jsonl', 'result.json']));
+  const written = ['draws.csv', 'evaluations.csv', 'journal.jsonl', 'progress.json', 'report.html', 'result.json'];
+  expect(readdirSync(join(cwd, 'model.run')).sort()).toEqual(written);
+
+  rmSync(join(cwd, 'model.py'));
+  const { files } = await command(cwd, 'report model.run --export stan --export getdist --draws 50 --json').json();
+  expect(files).toEqual(expect.arrayContaining(['stan.csv', 'getdist.txt']));
+  expect(linesOf(cwd, 'model.run/draws.csv')).toHaveLength(51);
+  expect((await command(cwd, 'report model.run --export excel --json').json(2)).error).toContain('"getdist"');
 });
 
 test('a budget that is too small exits with 3; raising it in the module goes on; another model is refused', async () => {
@@ -39,7 +46,6 @@ test('a budget that is too small exits with 3; raising it in the module goes on;
 
   writeFileSync(join(cwd, 'm.mjs'), moduleWith('return 0'));
   expect((await command(cwd, 'run m.mjs --json').json(2)).error).toContain('the file m.mjs');
-  // The journal alone is enough to start from.
   writeFileSync(join(cwd, 'm.mjs'), moduleWith(body));
   const again = await command(cwd, 'run m.mjs --out next --seed 2 --previous m.run/evaluations.csv --json').json();
   expectNormal(again);

@@ -4,6 +4,7 @@ import { normalise } from '../numerics/moments.js';
 import { logSumExp } from '../numerics/special.js';
 import type { Landscape } from './landscape.js';
 import type { Data } from './ledger.js';
+import { Ellipsoid } from './sampling/mixture.js';
 import { type Population, type Scored, select } from './sampling/particles.js';
 import { supportLevel } from './surrogate/region.js';
 import { bulkDepth } from './surrogate/warp.js';
@@ -36,14 +37,14 @@ const COHERENT = 0.08;
 /** The surrogate may plausibly be too low by this many sd. */
 const HOPE = 1.5;
 /** One wild error counts as at most this many sd. */
-const WORST_ERROR = 20;
+const WORST_ERROR = 7;
 
 /** The mean squared standardised error of recent predictions in or near the bulk, or 1 if that is less. */
 export function inflationOf({ records, values, points }: Data): number {
   const floor = Math.max(...values) - 2 * bulkDepth(points.columns);
   const errors = records.flatMap(({ predicted }, i) => {
     if (!predicted || values[i] === -Infinity || Math.max(values[i], predicted.mean) < floor) return [];
-    return Math.min(WORST_ERROR, Math.abs(Math.max(values[i], floor - bulkDepth(points.columns)) - predicted.mean) / predicted.sd) ** 2;
+    return Math.min(K.worst ?? WORST_ERROR, Math.abs(Math.max(values[i], floor - bulkDepth(points.columns)) - predicted.mean) / predicted.sd) ** 2;
   });
   const recent = errors.slice(-Math.ceil(Math.max(K.window ?? 4, points.columns, errors.length / 10)));
   return Math.max(1, recent.reduce((a, b) => a + b, 0) / recent.length || 1);
@@ -83,10 +84,14 @@ export function assess({ surrogate, support }: Landscape, ladder: readonly Popul
   const inflation = inflationOf(data);
   // An error shared by all points moves only the evidence. For the rest, KL ≈ ½ Var(error) over the posterior.
   const own = vector(m, (i) => inflation * Math.max(0, c[i * m + i] - 2 * withMean[i] + common));
+  // A point's pull on the mean and covariance grows with its distance r, as r² + (r⁴ − 2r² + d)/2; on average d(d + 3)/2.
+  const d = candidates.points.columns;
+  const share = K.lev ?? 0.5;
+  const leverage = Ellipsoid.around(ladder[ladder.length - 1].points).distances(candidates.points).map((square) => 1 - share + (share * (square * square + d)) / (d * (d + 3)));
   const peak = Math.max(...candidates.logLikelihood);
   const hopefulWeights = weights.map((weight, i) => {
     const room = 1 + coolness * (peak - candidates.logLikelihood[i]);
-    return weight * Math.exp(Math.min((K.hope ?? HOPE) * Math.sqrt(own[i]), room));
+    return weight * leverage[i] * Math.exp(Math.min((K.hope ?? HOPE) * Math.sqrt(own[i]), room));
   });
   const surrogateError = own.reduce((total, variance, i) => total + (hopefulWeights[i] * variance) / (1 + variance), 0) / 2;
   const boundaryError = (K.doubt ?? 2) * doubt ** 2;

@@ -4,7 +4,7 @@ import { argmax, concatenate, fromRows, type Matrix, matrix, row, stack, vector 
 import { resample } from '../numerics/moments.js';
 import type { Random } from '../numerics/random.js';
 import type { Method } from './methods.js';
-import { quadraticTerms } from './surrogate/fitting.js';
+import { quadraticTerms } from './surrogate/model.js';
 import type { Data, Purpose } from './ledger.js';
 import { rank } from './modelling.js';
 import { EXACT, FEWEST_CHECKS } from './stopping.js';

@@ -3,9 +3,10 @@ import { argmax, type Matrix, row, selectRows, stack, concatenate, vector } from
 import type { Landscape } from './landscape.js';
 import type { Data } from './ledger.js';
 import type { Space } from './space.js';
-import { carry, type Fitted, quadraticTerms, refit } from './surrogate/fitting.js';
+import { type Fitted, refit } from './surrogate/contest.js';
+import { carry } from './surrogate/fitting.js';
 import { type Cloud, type Frame, frameOf } from './surrogate/frame.js';
-import { observe, THETA, type Training } from './surrogate/model.js';
+import { observe, quadraticTerms, THETA, type Training } from './surrogate/model.js';
 import { learnSupport, reachOf, type Support, whiten } from './surrogate/region.js';
 import { type Scaling, Surrogate } from './surrogate/surrogate.js';
 import { bulkDepth } from './surrogate/warp.js';

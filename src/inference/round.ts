@@ -7,9 +7,9 @@ import type { Data } from './ledger.js';
 import type { Method } from './methods.js';
 import { type Model, rank } from './modelling.js';
 import { Ellipsoid, fitMixture, type Mixture } from './sampling/mixture.js';
-import { type Population, Sampler } from './sampling/particles.js';
+import { type Population, Sampler, type Target } from './sampling/particles.js';
 import type { Space } from './space.js';
-import { quadraticTerms } from './surrogate/fitting.js';
+import { quadraticTerms } from './surrogate/model.js';
 import type { Cloud } from './surrogate/frame.js';
 import { reachPenalty } from './surrogate/region.js';
 import { bulkDepth } from './surrogate/warp.js';
@@ -118,6 +118,19 @@ function divergence(a: Cloud, b: Cloud): number {
   return (meanSquare(a, b) + meanSquare(b, a) - 2 * a.points.columns) / 4;
 }
 
+/** Compresses heights far above the best value, which a flexible surrogate reaches only by extrapolating wildly. */
+function restrained(target: Target, { surrogate: { scaling, shape }, space }: Model): Target {
+  if (shape.form.kind === 'rigid') return target;
+  const room = (K.room ?? 1) * bulkDepth(space.dimension) * scaling.temperature;
+  const ceiling = scaling.reference + room;
+  return (points) => {
+    const scored = target(points);
+    const values = scored.logLikelihood;
+    for (let i = 0; i < values.length; i++) if (values[i] > ceiling) values[i] = ceiling + scaling.temperature * Math.log1p((values[i] - ceiling) / scaling.temperature);
+    return scored;
+  };
+}
+
 function pass(outset: Outset, data: Data, space: Space, method: Method, random: Random) {
   const d = space.dimension;
   const hottest = method.anneals ? spreadTemperature(data, outset.temperature) : 1;
@@ -126,7 +139,7 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
   const model = method.model(outset.model, { space, data, cloud: outset.cloud, temperature, radius, stale: outset.stale });
 
   // Particles run to the outer edge of the classifier's margin, so that what is in doubt there can be measured.
-  const sampler = new Sampler(targetOf(model, -1), random);
+  const sampler = new Sampler(method.anneals ? restrained(targetOf(model, -1), model) : targetOf(model, -1), random);
   const count = (K.count ?? 300) + 2 * quadraticTerms(d);
   let proposal = covering(outset.proposal, data, temperature);
   let first = sampler.start(proposal, 1 / (temperature * heat(d)), count);
@@ -155,7 +168,7 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
     ({ accurate, confined } = judge(population));
   }
   const warm = ladder.slice(Math.max(0, ladder.findLastIndex(({ coolness }) => coolness * heat(d) <= population.coolness * 1.01)));
-  const reached = confined < PRESSING ? 1 / population.coolness : Math.min(temperature, 1 / population.coolness);
+  const reached = confined < PRESSING || (!accurate && 1 / population.coolness < hottest) ? 1 / population.coolness : Math.min(temperature, 1 / population.coolness);
   const cloud = accurate && confined < PRESSING ? { points: population.points } : withBestPoints(population, data, reached);
   const next = { model, temperature: reached, cloud, radius, proposal: fitMixture(warm[0].points, vector(count, () => 1 / count), PROPOSAL_COMPONENTS, random) };
   return { next, population, warm, accurate, confined, drift: divergence(outset.cloud, cloud) / d };

@@ -42,12 +42,13 @@ const EXACT_MARGIN = 5;
 /** A probe must rule out this share of all supposed modes. */
 const LEAST_GAIN = 0.03;
 /** One further mode makes more likely, so the effort is then multiplied by this. */
-const SEVERAL_MODES_EFFORT = 4;
+const SEVERAL_MODES_EFFORT = 3;
 /** The scatter of a supposed mode's log drop, for its shape not being the main mode's. */
 const SHAPE_SCATTER = 0.3;
 /** The most that explaining one hint can raise a supposed mode's odds by. */
 const HINT_ODDS = 8;
 const REFINEMENTS = 4;
+const OFFSPRING = 150;
 
 interface Hypotheses {
   readonly centres: Matrix;
@@ -105,6 +106,20 @@ function logOdds(scene: Scene, hypotheses: Hypotheses): Float64Array {
   });
 }
 
+/** The supposed mode of highest score, refined by resampling and scattering with a shrinking `stride`. */
+function likeliest(scene: Scene, start: Hypotheses, score: (hypotheses: Hypotheses) => Float64Array, stride: number, random: Random) {
+  for (let step = 1, hypotheses = start; hypotheses.widths.length > 0; step++) {
+    const scores = score(hypotheses);
+    const best = argmax(scores);
+    if (step > REFINEMENTS || scores[best] === -Infinity) return { centre: row(hypotheses.centres, best), score: scores[best] };
+    const parents = resample(normalise(scores), OFFSPRING, random.uniform());
+    const centres = selectRows(hypotheses.centres, parents);
+    for (let h = 0; h < OFFSPRING; h++) scene.shape.scatter(centres, h, stride / (1 + step), random);
+    hypotheses = possible(scene, { centres, widths: Float64Array.from(parents, (h) => hypotheses.widths[h]) });
+  }
+  return undefined;
+}
+
 /** The likeliest place of a mode that would explain the hints, if there is any at which it is likelier than none. */
 function trilaterate(scene: Scene, random: Random): Float64Array | undefined {
   const { shape, points, drops, isHint } = scene;
@@ -113,33 +128,41 @@ function trilaterate(scene: Scene, random: Random): Float64Array | undefined {
   const from = resample(drops.map((drop, j) => (isHint[j] ? 1 / (1 + drop) : 0)), HYPOTHESES, random.uniform());
   const centres = selectRows(points, from);
   for (const [h, j] of from.entries()) shape.scatter(centres, h, widths[h] * Math.sqrt((2 * drops[j]) / d), random);
-  let hypotheses = possible(scene, { centres, widths });
-  for (let step = 1; hypotheses.widths.length > 0; step++) {
-    const odds = logOdds(scene, hypotheses);
-    const best = argmax(odds);
-    if (step > REFINEMENTS) return odds[best] > (K.odds ?? 1) ? row(hypotheses.centres, best) : undefined;
-    const parents = resample(normalise(odds), HYPOTHESES, random.uniform());
-    const old = hypotheses;
-    const children = selectRows(old.centres, parents);
-    const stride = Math.sqrt(Math.min(...drops.filter((_, j) => isHint[j])) / d) / (1 + step);
-    for (let h = 0; h < HYPOTHESES; h++) shape.scatter(children, h, stride, random);
-    hypotheses = possible(scene, { centres: children, widths: Float64Array.from(parents, (h) => old.widths[h]) });
-  }
-  return undefined;
+  const stride = Math.sqrt(Math.min(...drops.filter((_, j) => isHint[j])) / d);
+  const best = likeliest(scene, possible(scene, { centres, widths }), (hypotheses) => logOdds(scene, hypotheses), stride, random);
+  return best && best.score > (K.odds ?? 1) ? best.centre : undefined;
+}
+
+/** A place far from the known modes where the surrogate itself, with some confidence, allows for mass. */
+function foresee(scene: Scene, supposed: Hypotheses, top: number, random: Random): Float64Array | undefined {
+  const { surrogate, support } = scene.round.model;
+  const depth = bulkDepth(supposed.centres.columns);
+  const hope = ({ centres }: Hypotheses): Float64Array => {
+    const { mean, sd } = surrogate.predict(centres);
+    const [levels, known] = [support && supportLevel(support, centres), scene.known(centres)];
+    return mean.map((value, h) => (sd[h] < (K.fsd ?? 2) * depth && known[h] > 3 * depth && !(levels && levels[h] < 0) ? (value + (K.fk ?? 2) * sd[h] - top) / 2 : -Infinity));
+  };
+  const best = likeliest(scene, supposed, hope, 2, random);
+  return best && best.score > -(K.fd ?? 0.5) * depth / 2 ? best.centre : undefined;
+}
+
+/** Supposed modes, spread over the prior. */
+function suppose(scene: Scene, random: Random): Hypotheses {
+  const { space } = scene.round.model;
+  const unit = new Sobol(space.dimension, random).next(HYPOTHESES);
+  const centres = space.fromProbabilities({ ...unit, data: unit.data.map((p) => RIM + p * (1 - 2 * RIM)) });
+  return possible(scene, { centres, widths: drawWidths(random) });
 }
 
 /** The share of supposed modes that would have shown, and probes that each rule out at least `leastGain` more. */
-function cover(scene: Scene, everywhere: Matrix, everyDrop: Float64Array, shows: (drop: number) => number, leastGain: number, most: number, random: Random) {
-  const { space } = scene.round.model;
-  const unit = new Sobol(space.dimension, random).next(HYPOTHESES);
-  const all = possible(scene, { centres: space.fromProbabilities({ ...unit, data: unit.data.map((p) => RIM + p * (1 - 2 * RIM)) }), widths: drawWidths(random) });
+function cover(scene: Scene, all: Hypotheses, everywhere: Matrix, everyDrop: Float64Array, shows: (drop: number) => number, realism: number, leastGain: number, most: number) {
   const atData = supposedDrops(scene, all, everywhere);
   const limits = everyDrop.map(shows);
   let hidden = Array.from(all.widths.keys()).filter((h) => limits.every((limit, j) => atData[h * limits.length + j] >= limit));
   const coverage = 1 - hidden.length / HYPOTHESES;
   const candidates = selectRows(all.centres, hidden);
   const atCandidates = supposedDrops(scene, all, candidates);
-  const thresholds = scene.known(candidates).map((drop) => shows(Math.abs(drop)));
+  const thresholds = scene.known(candidates).map((drop) => shows(realism * Math.abs(drop)));
   const probes: Float64Array[] = [];
   while (probes.length < most && hidden.length > 0) {
     const sees = (h: number, c: number): boolean => atCandidates[h * candidates.rows + c] < thresholds[c];
@@ -181,16 +204,23 @@ export function search(round: Round, data: Data, setting: number, random: Random
   const expected = known(points);
   const loo = surrogate.leaveOneOut(points);
   const ratios = drops.map((drop, j) => (drop + depth) / (expected[j] + depth));
-  const isHint = Array.from(ratios, (ratio, j) => expected[j] > 2 * depth && (isRigid ? expected[j] - drops[j] > 1 + 4 * surrogate.typicalNoise : ratio < (K.hint ?? HINT) && Math.abs(loo[j]) > (K.loo ?? 0) * drops[j]));
+  const isHint = Array.from(ratios, (ratio, j) => expected[j] > 2 * depth && (isRigid ? expected[j] - drops[j] > 1 + 0.01 * drops[j] + 4 * surrogate.typicalNoise : ratio < (K.hint ?? HINT) && Math.abs(loo[j]) > (K.loo ?? 0.05) * drops[j]));
   const scene = { round, shape: new Ellipsoid(main.mean, matrix(d, d, shrunk)), points, drops, isHint, known };
 
   const effort = setting * (hasValley(round, main, mixture) ? SEVERAL_MODES_EFFORT : 1);
   const probes = data.records.flatMap(({ purpose }, i) => (purpose === 'search' || purpose === 'hint' ? i : []));
-  // Hints are followed for as long as that keeps turning up stronger ones.
+  // Leads are followed for as long as that turns up stronger hints; one that the surrogate saw through counts double.
   const strongest = order[argmax(ratios.map((ratio, j) => (isHint[j] ? -ratio : -Infinity)))];
-  const fruitless = probes.filter((i) => i > strongest && data.records[i].purpose === 'hint').length;
+  const fruitless = sum(probes.filter((i) => data.records[i].purpose === 'hint').map((i) => {
+    const seenThrough = Math.abs((data.records[i].predicted?.mean ?? top) - data.values[i]) < (K.through ?? 0.1) * (top - data.values[i]);
+    return seenThrough ? (K.tw ?? 3) : Number(i > strongest);
+  }));
   const budget = Math.ceil(effort * (K.budget ?? 3) * depth) - probes.length;
-  const lead = isHint.includes(true) && fruitless < effort * ((K.pat0 ?? 1) + d * (K.pat ?? 0.5)) && budget > 0 ? trilaterate(scene, random) : undefined;
+  const all = suppose(scene, random);
+  const isPatient = fruitless < effort * ((K.pat0 ?? 1) + d * (K.pat ?? 0.5)) && budget > 0;
+  const lead = (budget > 0 && !isRigid ? foresee(scene, all, top, random) : undefined) ?? (isPatient && isHint.includes(true) ? trilaterate(scene, random) : undefined);
+  const farthest = Array.from(expected.keys()).sort((a, b) => expected[b] - expected[a]).slice(0, d + 1);
+  const realism = Math.min(1, farthest.map((j) => ratios[j]).sort((a, b) => a - b)[farthest.length >> 1]);
 
   const isExact = isRigid && surrogate.typicalNoise < 0.003 && !isHint.includes(true);
   const shows = (drop: number): number => (isExact ? drop + EXACT_MARGIN : (K.shows ?? HINT) * drop);
@@ -198,7 +228,7 @@ export function search(round: Round, data: Data, setting: number, random: Random
   const zeros = Array.from(data.values.keys()).filter((i) => data.values[i] === -Infinity);
   const everywhere = stack(points, selectRows(data.points, zeros));
   const everyDrop = Float64Array.of(...drops, ...known(selectRows(data.points, zeros)).map(Math.abs));
-  const covered = cover(scene, everywhere, everyDrop, shows, (K.gain ?? LEAST_GAIN) / effort, lead ? 0 : budget, random);
+  const covered = cover(scene, all, everywhere, everyDrop, shows, realism, (K.gain ?? LEAST_GAIN) / effort, lead ? 0 : budget);
   const percent = Math.floor(100 * covered.coverage);
   const description = `one at least half as wide as the main mode would have shown at ${percent}% of its possible places (${probes.length} evaluations went on the search; raise \`search\` for more)`;
   const choices: Choice[] = lead ? [{ point: lead, purpose: 'hint' }] : covered.probes.map((point) => ({ point, purpose: 'search' }));

@@ -7,7 +7,7 @@ import { METHODS, methodOf } from './methods.js';
 import type { Setup } from './review.js';
 import { type JointPrior, type Point, Space } from './space.js';
 import type { StoppingRule } from './stopping.js';
-import { quadraticTerms } from './surrogate/fitting.js';
+import { quadraticTerms } from './surrogate/model.js';
 import { K } from './knobs.js';
 
 /** The limits of a run. The surrogate needs (d + 1)(d + 2)/2 evaluations, and a fit takes O(n³) time. */

@@ -2,7 +2,7 @@ import { selectRows } from '../../numerics/matrix.js';
 import type { Landscape } from '../landscape.js';
 import type { Data } from '../ledger.js';
 import { rank } from '../modelling.js';
-import { quadraticTerms } from '../surrogate/fitting.js';
+import { quadraticTerms } from '../surrogate/model.js';
 import { fitRadial } from '../surrogate/radial.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import type { Sample } from './account.js';

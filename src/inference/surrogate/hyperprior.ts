@@ -1,8 +1,8 @@
 // What is believed of each hyperparameter before any evaluation: a range and a Student t of three degrees of freedom.
 import { clamp, sum, vector } from '../../numerics/matrix.js';
 import type { Space } from '../space.js';
-import type { Frame } from './frame.js';
-import { type Form, lengthscalesOf, THETA } from './model.js';
+import { bendsOf, lengthscalesOf, quadraticTerms, type Shape, THETA } from './model.js';
+import { STEEPEST_BEND } from './warp.js';
 import { K } from '../knobs.js';
 
 export interface Belief {
@@ -19,15 +19,16 @@ const positive = (lower: number, centre: number, upper: number, scale: number): 
 
 /** The least noise, in units of the temperature: far below any tolerance, and enough to keep K well conditioned. */
 export const NOISE_FLOOR = 1e-4;
+const LEAST_RADIAL = 0.05;
 /** A pole of a bend lies outside the prior's support, or at least this many sd from the mass. */
 const NEAREST_POLE = 6;
 /** Log lengthscales scatter about their common mean with this sd. */
 const LENGTHSCALE_SPREAD = 0.8;
 
-export function beliefs({ kind, scaleAxis }: Form, { mean, sd }: Frame, space: Space): Belief[] {
+export function beliefs({ form: { kind, scaleAxis }, frame: { mean, sd }, theta }: Shape, space: Space, points: number): Belief[] {
   const d = mean.length;
   const flexible = kind === 'flexible';
-  const steepest = (gap: number): number => clamp(1 / gap, 1 / NEAREST_POLE, 2);
+  const steepest = (gap: number): number => clamp(1 / gap, 1 / NEAREST_POLE, STEEPEST_BEND);
   const bend = (k: number): Belief => ({
     centre: 0,
     scale: K.bend ?? 0.1,
@@ -35,15 +36,17 @@ export function beliefs({ kind, scaleAxis }: Form, { mean, sd }: Frame, space: S
     upper: steepest((mean[k] - space.lower[k]) / sd[k]),
   });
   const lengthscale = positive(0.05, (K.ell ?? 1.5) * Math.sqrt(d), 300, 0.7);
+  // With few values to spare, the bends and the warp can explain them all by chance, so the radial part may not vanish.
+  const leastRadial = Math.max(LEAST_RADIAL, (K.floor0 ?? 1.5) * Math.exp(-Math.max(0, points - quadraticTerms(d)) / ((K.floorN ?? 2) * (d + 1))));
   return [
     flexible ? positive(0.05, 1, 4, 0.25) : fixed(0),
-    scaleAxis < 0 ? fixed(0) : { centre: 0, scale: 0.3, lower: -4, upper: 4 },
+    scaleAxis < 0 || !flexible ? fixed(theta[THETA.gain]) : { centre: 0, scale: 0.3, lower: -4, upper: 4 },
     // The frame was fitted to the same data, so the prior mean looks better than it is: the amplitude has a floor.
-    kind === 'radial' ? fixed(0) : positive(K.quadFloor ?? 0.15, 0.3, 1e3, 1),
-    kind === 'rigid' ? fixed(0) : positive(K.radFloor ?? 0.05, K.rad ?? 2, 1e4, 1.5),
+    kind === 'radial' ? fixed(0) : positive(K.quadFloor ?? 0.15, 0.3, 1e5, 1),
+    kind === 'rigid' ? fixed(0) : positive(flexible ? leastRadial : LEAST_RADIAL, K.rad ?? 2, 1e4, 1.5),
     kind === 'radial' ? positive(NOISE_FLOOR / 100, NOISE_FLOOR / 100, 1, 2) : positive(NOISE_FLOOR, NOISE_FLOOR, 5, 2),
     kind === 'radial' ? fixed(0) : positive(kind === 'rigid' ? 1e-12 : 1e-7, 1e-3, 1, 2.5),
-    ...Array.from({ length: d }, (_, k) => (flexible ? bend(k) : fixed(0))),
+    ...Array.from({ length: d }, (_, k) => (flexible ? bend(k) : fixed(bendsOf(theta)[k]))),
     ...Array.from({ length: d }, () => (kind === 'rigid' ? fixed(lengthscale.centre) : lengthscale)),
   ];
 }

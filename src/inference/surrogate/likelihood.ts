@@ -1,6 +1,6 @@
 // The marginal likelihood of a model, with the Jacobian of its warp and scale, and its gradient in θ.
 import { FIRST_CHILD, lengthscaleSlot, SLOTS } from '../../kernels/program.js';
-import { dot, matrix, sum, transpose } from '../../numerics/matrix.js';
+import { dot, type Matrix, matrix, sum, transpose } from '../../numerics/matrix.js';
 import { multiplyTransposed } from '../../wasm/linalg.js';
 import { bendsOf, condition, kernelTerms, lengthscalesOf, observe, type Shape, SMALL_LOG_SCALE, THETA, type Training, warpOf } from './model.js';
 import { bendDerivative, bulkDepth } from './warp.js';
@@ -12,8 +12,8 @@ export function profileLikelihood(shape: Shape, training: Training): number {
   return sum(data.stretch) - 0.5 * (data.y.length * Math.log(dot(data.y, gp.weights)) + gp.factor.logDeterminant);
 }
 
-/** Returns the log marginal likelihood and writes its gradient. */
-export function logLikelihood(shape: Shape, training: Training, gradient: Float64Array): number {
+/** Returns the log marginal likelihood and writes its gradient, and to `torque` Σ (∂/∂z) zᵀ over the points. */
+export function logLikelihood(shape: Shape, training: Training, gradient: Float64Array, torque?: Matrix): number {
   const { form, frame, theta } = shape;
   const { rows: n, columns: d, data: points } = training.points;
   const data = observe(shape, training);
@@ -25,7 +25,8 @@ export function logLikelihood(shape: Shape, training: Training, gradient: Float6
   const quadratic = FIRST_CHILD + terms[0].code.length;
   const radial = quadratic + terms[1].code.length;
   gradient.fill(0);
-  gradient[THETA.quadratic] = 2 * code[quadratic + SLOTS.variance];
+  // The first term's variance is 1 + a², with a the quadratic's amplitude.
+  gradient[THETA.quadratic] = 2 * (code[quadratic + SLOTS.variance] + code[FIRST_CHILD + SLOTS.variance] / (1 + Math.exp(-2 * theta[THETA.quadratic])));
   gradient[THETA.radial] = 2 * code[radial + SLOTS.variance];
   if (form.kind !== 'rigid') for (let k = 0; k < d; k++) lengthscalesOf(gradient)[k] = code[radial + lengthscaleSlot(k)];
   const [level, discount] = [THETA.noise, THETA.discount].map((at) => Math.exp(2 * theta[at]));
@@ -44,6 +45,7 @@ export function logLikelihood(shape: Shape, training: Training, gradient: Float6
   for (let i = 0; i < n; i++) {
     for (let k = 0; k < d; k++) byZ.data[i * d + k] = inputs[i * width + k] - gp.weights[i] * data.x.data[i * width + k];
   }
+  torque?.data.set(multiplyTransposed(transpose(byZ), matrix(d, n, transpose(data.x).data.subarray(0, d * n))).data);
   const byBent = multiplyTransposed(byZ, transpose(frame.whitening)).data;
   const warp = warpOf(shape);
   const [gain, bends, byBend] = [theta[THETA.gain], bendsOf(theta), bendsOf(gradient)];

@@ -32,7 +32,12 @@ export interface Shape {
   readonly form: Form;
   readonly frame: Frame;
   readonly theta: Float64Array;
+  /** If the whitened axes were turned to suit the radial kernel: the rotation, which the frame's whitening includes. */
+  readonly rotation?: Matrix;
 }
+
+/** The number of values that fix a quadratic. */
+export const quadraticTerms = (dimension: number): number => ((dimension + 1) * (dimension + 2)) / 2;
 
 /** Evaluations, in units of the temperature. */
 export interface Training {
@@ -105,7 +110,7 @@ export function kernelTerms({ form, theta }: Shape): Program[] {
   const lengthscales = trend.map(() => TREND_VARIANCE ** -0.5);
   const absent = leafProgram({ kind: 'constant', variance: 0 });
   return [
-    leafProgram({ kind: 'polynomial', variance: 1, shape: 1, offset: CONSTANT_VARIANCE, columns: trend, lengthscales }),
+    leafProgram({ kind: 'polynomial', variance: form.kind === 'radial' ? 1 : 1 + variance(THETA.quadratic), shape: 1, offset: CONSTANT_VARIANCE, columns: trend, lengthscales }),
     form.kind === 'radial'
       ? absent
       : leafProgram({ kind: 'polynomial', variance: variance(THETA.quadratic), shape: 2, offset: QUADRATIC_OFFSET, lengthscales: vector(d, () => 1) }),

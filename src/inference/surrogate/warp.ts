@@ -2,6 +2,8 @@
 
 /** A bend is continued as a straight line once 1 + b s falls to this, just short of its pole. */
 const POLE_GAP = 1e-3;
+/** The largest bend: its pole is then half an sd from the mean. */
+export const STEEPEST_BEND = 2;
 /** Below this size of b s, series replace differences that would cancel. */
 const SMALL = 1e-4;
 

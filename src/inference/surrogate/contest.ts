@@ -1,0 +1,111 @@
+// Chooses the model's form. The incumbent is refitted from where it was, and must beat a challenger and a bare quadratic.
+import { argmax, matrix, sum, vector } from '../../numerics/matrix.js';
+import { carry, type Fit, type FitProblem, neutral, optimise } from './fitting.js';
+import { frameOf } from './frame.js';
+import { NOISE_FLOOR } from './hyperprior.js';
+import { profileLikelihood } from './likelihood.js';
+import { bendsOf, lengthscalesOf, quadraticTerms, type Shape, THETA } from './model.js';
+import { angleCount } from './rotation.js';
+import { STEEPEST_BEND } from './warp.js';
+import { K } from '../knobs.js';
+
+/** What is kept from one fit to the next. */
+export interface Fitted {
+  /** The model in use. */
+  readonly shape: Shape;
+  /** The best flexible model, kept warm even while a rigid one is in use. */
+  readonly flexible: Shape;
+  readonly fits: number;
+}
+
+/** Optimiser steps for a warm start and for a challenger. */
+const WARM_STEPS = 15;
+const COLD_STEPS = 30;
+/** The scale is this power of a noise level that is given as a standard deviation, or as a variance. */
+const NOISE_POWERS = [-2, -1];
+/** The axes are turned once there are this many times the values that fix the quadratic, in up to so many dimensions. */
+const TURN_AFTER = 1.8;
+const TURN_DIMENSIONS = 12;
+/** A rigid model that is ahead by this much, in nats, is not challenged. */
+const OUT_OF_REACH = 10;
+
+/**
+ * Bare quadratics, taking the values as exact: the plain one, and those in which one parameter is a noise level (a
+ * standard deviation, a variance, or the logarithm of either) that scales the rest.
+ */
+function rigidStarts(problem: FitProblem): Shape[] {
+  const { space, cloud } = problem;
+  const plain = frameOf(cloud);
+  const start = (scaleAxis: number, frame = plain): Shape => {
+    const shape = neutral({ kind: 'rigid', onAxes: false, scaleAxis }, problem, frame);
+    shape.theta[THETA.noise] = Math.log(100 * NOISE_FLOOR);
+    shape.theta[THETA.discount] = Math.log(NOISE_FLOOR / 10);
+    return shape;
+  };
+  const scaled = Array.from(plain.mean).flatMap((mean, axis) => {
+    const isLevel = space.lower[axis] >= 0 && space.priors[axis].axis === 'linear';
+    const b = isLevel ? Math.min(plain.sd[axis] / mean, STEEPEST_BEND) : 0;
+    const frame = isLevel ? frameOf(cloud, plain, plain.mean.map((_, k) => (k === axis ? b : 0))) : plain;
+    return NOISE_POWERS.map((power) => {
+      const shape = start(axis, frame);
+      bendsOf(shape.theta)[axis] = b;
+      shape.theta[THETA.gain] = power * (isLevel ? b : Math.min(plain.sd[axis], STEEPEST_BEND));
+      return shape;
+    });
+  });
+  return [start(-1), ...scaled];
+}
+
+/** A flexible model that starts from the bend and scale of a rigid one. */
+function loosened({ form, frame, theta }: Shape, problem: FitProblem): Shape {
+  const shape = neutral({ ...form, kind: 'flexible', onAxes: true }, problem, frame);
+  bendsOf(shape.theta).set(bendsOf(theta));
+  shape.theta[THETA.gain] = theta[THETA.gain];
+  return shape;
+}
+
+/** The incumbent with its radial kernel on the other set of axes. */
+function switched(shape: Shape, problem: FitProblem): Shape {
+  const { form, frame, theta } = carry({ ...shape, rotation: undefined }, problem);
+  const lengthscales = lengthscalesOf(theta);
+  const common = sum(lengthscales) / lengthscales.length;
+  lengthscales.set(lengthscales.map((value) => (value + common) / 2));
+  return { form: { ...form, onAxes: !form.onAxes }, frame, theta };
+}
+
+/** The shape, with its whitened axes free to turn if there are enough values to say how. */
+function turnable(shape: Shape, { training: { points } }: FitProblem): Shape {
+  const d = points.columns;
+  const canTurn = !shape.form.onAxes && d > 1 && d <= TURN_DIMENSIONS && points.rows >= (K.turn ?? TURN_AFTER) * quadraticTerms(d);
+  return canTurn && !shape.rotation ? { ...shape, rotation: matrix(d, d, vector(d * d, (at) => Number(at % (d + 1) === 0))) } : shape;
+}
+
+/** The score, less what its discrete choices and its fitted angles would gain by chance. */
+function penalised({ shape: { form, rotation, frame }, score }: Fit): number {
+  const d = frame.mean.length;
+  return score - (form.scaleAxis < 0 ? 0 : Math.log(NOISE_POWERS.length * d)) - (rotation ? (K.anglePrice ?? 1) * angleCount(d) : 0);
+}
+
+const winner = (fits: readonly Fit[]): Fit => fits[argmax(fits.map(penalised))];
+
+export function refit(previous: Fitted | undefined, problem: FitProblem): Fitted {
+  const { rows: n, columns: d } = problem.training.points;
+  const spare = n - quadraticTerms(d);
+  const fits = (previous?.fits ?? 0) + 1;
+  const cold = (): Shape => neutral({ kind: 'flexible', onAxes: fits % 2 === 0, scaleAxis: -1 }, problem);
+  const starts = rigidStarts(problem);
+  const profiles = starts.map((shape) => (spare > 0 || fits % 3 === 0 ? profileLikelihood(shape, problem.training) : 0) || -Infinity);
+  const scaled = starts[1 + argmax(profiles.slice(1))];
+  const promising = profiles[0] >= Math.max(...profiles) ? [starts[0]] : [starts[0], scaled];
+  const rigid = spare > 0 ? winner(promising.map((shape) => optimise(shape, problem, WARM_STEPS))) : undefined;
+  // At its mode, each of the flexible model's 2d + 2 further hyperparameters gains about half a nat by chance.
+  const lead = (flexible: Fit): number => (rigid ? penalised(rigid) + Math.min(spare - 1, 2 * d + 2) * (K.chance ?? 0.5) - penalised(flexible) : -Infinity);
+
+  const contest = [optimise(turnable(previous ? carry(previous.flexible, problem) : cold(), problem), problem, K.warm ?? WARM_STEPS)];
+  if (previous && lead(contest[0]) < OUT_OF_REACH) {
+    const challenger = [() => loosened(scaled, problem), () => switched(contest[0].shape, problem), cold][fits % 3]();
+    contest.push(optimise(turnable(challenger, problem), problem, K.cold ?? COLD_STEPS));
+  }
+  const flexible = winner(contest);
+  return { shape: rigid && lead(flexible) > 0 ? rigid.shape : flexible.shape, flexible: flexible.shape, fits };
+}

@@ -1,5 +1,5 @@
 import { checkFunction, checkInteger, show } from '../numerics/checks.js';
-import { type Evaluation, type Evaluator, type Learner, LostEvaluationError, type Progress } from './learner.js';
+import type { Evaluation, Evaluator, Learner, LostEvaluationError, Progress } from './learner.js';
 
 /** How a learner is run. `infer` and `integrate` take these beside their own options. */
 export interface RunOptions<Point, Value> {
@@ -18,6 +18,10 @@ export const RUN_OPTIONS = ['concurrency', 'signal', 'onProgress', 'onEvaluation
 const RETRY_DELAYS = [0, 250, 1000, 4000, 15_000, 30_000, 60_000];
 /** Longest stretch of work, in milliseconds, before the event loop gets a turn to paint or to deliver an abort. */
 const TIME_SLICE = 25;
+
+/** By name, since the function may have imported another copy of this package. */
+export const isLost = (error: unknown): error is LostEvaluationError =>
+  error instanceof Error && error.name === 'LostEvaluationError';
 
 const sleep = (milliseconds: number, signal?: AbortSignal): Promise<void> =>
   new Promise((resolve) => {
@@ -44,7 +48,7 @@ async function call<Point, Value>(
       return { point, value: await evaluate(copy, { signal }), seconds: seconds() };
     } catch (error) {
       const finished = { point, error, seconds: seconds() };
-      if (!(error instanceof LostEvaluationError) || attempt === RETRY_DELAYS.length) return finished;
+      if (!isLost(error) || attempt === RETRY_DELAYS.length) return finished;
       if (!signal.aborted) await sleep(RETRY_DELAYS[attempt], signal);
       if (signal.aborted) return finished;
     }
@@ -88,7 +92,7 @@ export async function drive<Point, Value, Result>(
       // A call that has returned may still be on its way here through promises, so those get a turn first.
       if (aborted) await sleep(0);
       for (let next = finished.shift(); next; next = finished.shift()) {
-        if ('error' in next && next.error instanceof LostEvaluationError) {
+        if ('error' in next && isLost(next.error)) {
           interruption = `a call was lost ${RETRY_DELAYS.length + 1} times in a row: ${next.error.message}`;
           continue;
         }

@@ -89,6 +89,7 @@ export async function ask([file]: string[], flags: Flags): Promise<number> {
   const run = await (await loadModel(file, flags)).open(flags.out);
   try {
     const points = flags.pending ? run.pending : run.askNew(wanted);
+    if (!flags.pending && points.length > 0) run.saveProgress();
     const finished = !flags.pending && points.length === 0 && run.waiting === 0;
     const result = finished ? run.result() : undefined;
     if (result) say(`No more points: ${result.stopReason}. For the result: frugal-bayes report ${run.path}`);

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Console } from 'node:console';
 import manifest from '../../package.json' with { type: 'json' };
-import { SetupError, toFailure } from '../node/errors.js';
+import { isSetupError, toFailure } from '../node/errors.js';
 import { encode } from '../node/journal.js';
 import { type Command, EXIT, type Flags, help, parseArguments } from './arguments.js';
 import { ask, check, report, status, tell } from './commands.js';
@@ -31,7 +31,7 @@ async function main(args: string[]): Promise<number> {
     const { message } = toFailure(error);
     say(`frugal-bayes: ${message}`);
     if (args.includes('--json')) process.stdout.write(`${encode({ error: message })}\n`);
-    return error instanceof SetupError ? EXIT.badInput : EXIT.failed;
+    return isSetupError(error) ? EXIT.badInput : EXIT.failed;
   }
 }
 

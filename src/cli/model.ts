@@ -6,6 +6,7 @@ import { RunDirectory } from '../node/directory.js';
 import { blaming, SetupError } from '../node/errors.js';
 import type { ClosableEvaluator, ModelIdentity, ModelPoint, Trace } from '../node/evaluator.js';
 import { readText } from '../node/files.js';
+import { SOURCE } from '../node/fingerprint.js';
 import type { ModelValue } from '../node/output.js';
 import { PLACEHOLDER, PROGRAM_OPTIONS, programEvaluator } from '../node/program.js';
 import { pick } from '../node/resumable.js';
@@ -83,6 +84,11 @@ function withNames(evaluate: Evaluate, names: string[]): Evaluate {
 /** Everything that can be wrong with the file is refused here, before a call is made or a directory is touched. */
 export async function loadModel(file: string, flags: Flags, trace?: Trace): Promise<Model> {
   const isModule = MODULE.test(file);
+  if (!isModule && SOURCE.test(file)) {
+    throw new SetupError(
+      `${file} is a program; name it and its parameters in a YAML file like that of \`frugal-bayes init\``,
+    );
+  }
   const source = isModule ? { options: await importOptions(file), names: undefined } : readText(file);
   return blaming(file, () => {
     const { options: written, names: givenNames } = typeof source === 'string' ? parseSettings(source, file) : source;

@@ -1,7 +1,8 @@
 // `run` and `integrate`.
 import { constants } from 'node:os';
-import { type Evaluator, LostEvaluationError } from '../active/learner.js';
-import { SetupError, toFailure } from '../node/errors.js';
+import { isLost } from '../active/driver.js';
+import type { Evaluator } from '../active/learner.js';
+import { isSetupError, SetupError, toFailure } from '../node/errors.js';
 import type { ModelPoint } from '../node/evaluator.js';
 import type { ModelValue } from '../node/output.js';
 import { show } from '../numerics/checks.js';
@@ -36,9 +37,9 @@ function announcing(evaluate: Evaluator<ModelPoint, ModelValue>, stopped: AbortS
     try {
       return await evaluate(point, context);
     } catch (error) {
-      if (stopped.aborted || context.signal.aborted || error instanceof SetupError) throw error;
+      if (stopped.aborted || context.signal.aborted || isSetupError(error)) throw error;
       const { name, message } = toFailure(error);
-      if (error instanceof LostEvaluationError) say(`A call was lost, which says nothing of its point: ${message}`);
+      if (isLost(error)) say(`A call was lost, which says nothing of its point: ${message}`);
       else if (!causes.has(name)) say(`First ${name}, at ${show(point)}: ${message}`);
       causes.add(name);
       throw error;

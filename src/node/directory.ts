@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { drive, type RunOptions } from '../active/driver.js';
 import type { Evaluation, Evaluator, Progress } from '../active/learner.js';
 import { isList, isRecord } from '../numerics/checks.js';
-import { blaming, SetupError, toFailure } from './errors.js';
+import { blaming, isSetupError, SetupError, toFailure } from './errors.js';
 import type { ModelIdentity, ModelPoint } from './evaluator.js';
 import { replaceFile } from './files.js';
 import { Fingerprint, type FingerprintOptions } from './fingerprint.js';
@@ -144,7 +144,13 @@ export class RunDirectory implements AnyLearner<Result> {
       const given = Object.entries(settings).filter(([name]) => name !== 'seed' && name !== task.spaceKey);
       const functions = given.filter(([, value]) => !isData(value)).map(([name]) => name);
       const data = Object.fromEntries(given.filter(([name]) => !functions.includes(name)));
-      run.append({ opened: new Date().toISOString(), settings: data, functions, file });
+      run.append({
+        opened: new Date().toISOString(),
+        settings: data,
+        functions,
+        file,
+        skippedFrom: replayed.skippedFrom,
+      });
       run.adoptModel(sameModel === true || run.evaluations.length === 0);
       return run;
     } catch (error) {
@@ -241,7 +247,7 @@ export class RunDirectory implements AnyLearner<Result> {
 
   private async store(evaluation: Evaluation<ModelPoint, ModelValue>): Promise<void> {
     const { point, seconds } = evaluation;
-    if ('error' in evaluation && evaluation.error instanceof SetupError) throw evaluation.error;
+    if ('error' in evaluation && isSetupError(evaluation.error)) throw evaluation.error;
     await this.checkModel();
     if ('error' in evaluation) this.append({ point, error: toFailure(evaluation.error), seconds });
     // The learner is about to refuse any other value, and to say why.

@@ -6,13 +6,13 @@ import { SetupError } from './errors.js';
 import type { ModelIdentity } from './evaluator.js';
 
 /** Files that are read for the names of further files. */
-const SOURCE = /\.(?:[cm]?[jt]s|py|r|jl|m|sh|pl|rb|lua)$/i;
+export const SOURCE = /\.(?:[cm]?[jt]s|py|r|jl|m|sh|pl|rb|lua)$/i;
 const QUOTED = /(['"`])([^'"`\s][^'"`\n]{0,255})\1/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]+)/gm;
 /** Places that belong to the system or to a package manager, not to the model. */
 const FOREIGN = /^\/(?:dev|proc|sys|etc|usr|bin)\/|[\\/](?:node_modules|site-packages)[\\/]/;
 
-export const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
+const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 /** Size and time of change, or undefined for what is not a file with something in it. */
 function stampOf(path: string): string | undefined {

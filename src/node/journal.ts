@@ -29,6 +29,8 @@ export interface Opened {
   functions: string[];
   /** The model file that the command was given. */
   file?: string;
+  /** Its learner did not repeat the asks from this entry, counted from 0 after the header, up to here. */
+  skippedFrom?: number;
 }
 
 /** The learner was asked for `count` points. `overhead` is its time in seconds since the last such line. */

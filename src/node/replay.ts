@@ -33,6 +33,8 @@ export interface Replayed<Result> {
   owed: ModelPoint[];
   /** What it threw on hearing of a failure, if it judged that the run could not go on. */
   gaveUp?: unknown;
+  /** The first ask that it would not repeat. Journalled, this lets the next replay skip the same ones and no more. */
+  skippedFrom?: number;
 }
 
 /**
@@ -42,13 +44,16 @@ export interface Replayed<Result> {
 export async function replay<Result>(
   create: () => AnyLearner<Result>,
   entries: readonly Entry[],
-  asksBefore = entries.length,
+  skippedFrom?: number,
 ): Promise<Replayed<Result>> {
   const learner = create();
   const heard: Entry[] = [];
+  const skipped = new Uint8Array(entries.length).fill(1, skippedFrom ?? entries.length);
+  for (const [index, entry] of entries.entries())
+    if ('opened' in entry) skipped.fill(1, entry.skippedFrom ?? index, index);
   let gaveUp: unknown;
   for (const [index, entry] of entries.entries()) {
-    if ('asked' in entry && index < asksBefore) {
+    if ('asked' in entry && !skipped[index]) {
       await nextTurn();
       const asked = learner.ask(entry.count);
       if (asked.map(keyOf).join() !== entry.asked.map(keyOf).join()) return replay(create, entries, index);
@@ -64,5 +69,5 @@ export async function replay<Result>(
       heard.push(entry);
     }
   }
-  return { learner, owed: pendingOf(heard), gaveUp };
+  return { learner, owed: pendingOf(heard), gaveUp, skippedFrom };
 }

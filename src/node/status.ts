@@ -111,6 +111,9 @@ export async function readResult(
       `the result of ${directory} needs ${needed} from your code; let the run end, or stop it cleanly`,
     );
   }
-  const { learner } = await replay(() => task.create({ ...settings, seed: journal.header.seed }), journal.entries);
-  return learner.result(learner.ask(1).length > 0 || pendingOf(journal.entries).length > 0 ? 'unfinished' : undefined);
+  const { learner, owed } = await replay(
+    () => task.create({ ...settings, seed: journal.header.seed }),
+    journal.entries,
+  );
+  return learner.result(learner.ask(1).length > 0 || owed.length > 0 ? 'unfinished' : undefined);
 }

@@ -58,8 +58,7 @@ export function workerEvaluator<Value extends ModelValue = number>(
     })) as Answer;
     if ('value' in answer) return answer.value;
     if ('unusable' in answer) throw new SetupError(`cannot use ${path}: ${answer.unusable}`);
-    const { failure } = answer;
-    throw failure.name === 'LostEvaluationError' ? new LostEvaluationError(failure.message) : fromFailure(failure);
+    throw fromFailure(answer.failure);
   }
 
   return closable({

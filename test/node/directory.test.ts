@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { infer, integrate, LostEvaluationError, measures } from '../../src/index.js';
+import { RunDirectory } from '../../src/node/directory.js';
 import { Fingerprint } from '../../src/node/fingerprint.js';
 import { programEvaluator, readResult, readStatus, resumableInfer, resumableIntegrate } from '../../src/node/index.js';
+import { TASKS } from '../../src/node/tasks.js';
 import { closing, scratch } from './helpers.js';
 
 const parameters = { a: [-5, 5], b: [-5, 5] };
@@ -67,6 +69,19 @@ test.each([
     const most = Math.max(...budgets.slice(0, index + 1));
     expect([evaluations, calls.length, new Set(calls).size]).toEqual([most, most, most]);
   }
+});
+
+test('after a change of budget, points that are handed out are still remembered', async () => {
+  const directory = scratch();
+  const asked = [];
+  for (const maxEvaluations of [2, 9, 9, 9]) {
+    const run = await RunDirectory.open(directory, TASKS.infer, { parameters, maxEvaluations });
+    const points = run.askNew(3);
+    if (asked.length === 0) for (const point of points) run.add({ point, value: normal(point) });
+    asked.push(...points.map(({ a }) => a));
+    await run.close();
+  }
+  expect([asked.length, new Set(asked).size]).toEqual([9, 9]);
 });
 
 test('lost calls and refused values never reach the journal; failures do, with their cause', async () => {

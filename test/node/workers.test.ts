@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { LostEvaluationError } from '../../src/active/learner.js';
+import { isLost } from '../../src/active/driver.js';
 import { workerEvaluator } from '../../src/node/workers.js';
 import { closing, rejection, scratch } from './helpers.js';
 
@@ -46,7 +46,7 @@ test('a lost call stays lost across the thread boundary', async () => {
   const evaluate = inWorkers(
     `export default () => { throw Object.assign(new Error(), { name: 'LostEvaluationError' }) }`,
   );
-  expect(await rejection(evaluate([0]))).toBeInstanceOf(LostEvaluationError);
+  expect(isLost(await rejection(evaluate([0])))).toBe(true);
 });
 
 test.each(['export default 3', 'syntax error'])('the module %j is refused', async (source) => {

@@ -3,7 +3,7 @@
 // The kernel is divided by its mass inside the square, and one multiplicative correction, f = f₀ · K∗(counts / f₀),
 // removes the leading bias both at the edges and at the peaks. Its covariance is a multiple of the inverse Fisher
 // information of a pilot estimate, which is the covariance of a Gaussian but that of one mode where there are several.
-import { sum, vector } from '../numerics/matrix.js';
+import { clamp, sum, vector } from '../numerics/matrix.js';
 
 /** A symmetric 2 × 2 matrix: xx, xy, yy. */
 type Symmetric = readonly [number, number, number];
@@ -16,7 +16,7 @@ interface Grid {
 export interface Density {
   /** At the nodes of a grid that includes the edges, a row at a time. Its integral is the share of draws inside. */
   readonly values: Float64Array;
-  /** The density above which this share of all the draws lie. */
+  /** The density above which this share of all the draws lie; or more, where it is flat at its top. */
   level(share: number): number;
 }
 
@@ -27,7 +27,11 @@ const FINEST = 0.5;
 /** Each pilot estimate can narrow the kernel about threefold. */
 const PILOTS = 3;
 /** The kernel's width is this many times n^(−1/(d + 8)), the rate for an estimate whose bias is of fourth order. */
-const WIDTH = 0.72;
+const WIDTH = 1;
+/** A flat density has no information, so this share of the overall precision is kept as a floor. */
+const FLOOR = 0.12;
+/** Above this share of the peak a density counts as flat: a contour there would follow only the noise. */
+const PLATEAU = 0.85;
 
 function inverse([xx, xy, yy]: Symmetric): Symmetric {
   const determinant = xx * yy - xy * xy;
@@ -131,9 +135,8 @@ export function estimateDensity(nodes: number, distinct: number, xs: Float64Arra
   const overall = inverse(widened(covarianceOf(grid, counts), 1));
   let kernel = widened(inverse(overall), factor);
   for (let pilot = 0; pilot < PILOTS; pilot++) {
-    // A flat density has no information, so a share of the overall precision is kept as a floor.
     const [xx, xy, yy] = informationOf(grid, estimator(kernel)(counts)).map(
-      (entry, k) => 0.75 * entry + 0.25 * overall[k],
+      (entry, k) => (1 - FLOOR) * entry + FLOOR * overall[k],
     );
     kernel = widened(inverse([xx, xy, yy]), factor);
   }
@@ -150,5 +153,6 @@ export function estimateDensity(nodes: number, distinct: number, xs: Float64Arra
     atDraws[draw] += weight * values[at];
   });
   atDraws.sort();
-  return { values, level: (share) => Math.max(Number.MIN_VALUE, atDraws[Math.floor((1 - share) * xs.length)]) };
+  const highest = PLATEAU * atDraws[xs.length - 1];
+  return { values, level: (share) => clamp(atDraws[Math.floor((1 - share) * xs.length)], Number.MIN_VALUE, highest) };
 }

@@ -8,7 +8,8 @@ export {
 } from './exports.js';
 export { htmlReport, type ReportOptions } from './html/report.js';
 export { type ConvergenceOptions, convergencePlot } from './plots/convergence.js';
-export { type CornerOptions, cornerPlot, type Overlay } from './plots/corner.js';
+export { type CornerOptions, cornerPlot } from './plots/corner/corner.js';
+export type { Overlay } from './plots/corner/series.js';
 export { type NodesOptions, nodesPlot } from './plots/nodes.js';
 export type { ParameterOptions } from './plots/parameters.js';
 export { type ProcessOptions, processPlot } from './plots/process.js';

@@ -10,8 +10,11 @@ import type { Story } from './report.js';
 
 function row(name: string, estimate: IntegralEstimate): string[] {
   const { value, sd, log } = estimate;
-  const ends = estimate.interval().map((end) => rounded(end, sd));
-  return [name, rounded(value, sd), rounded(sd, sd), ...ends, Number.isFinite(log.value) ? estimateText(log) : 'none'];
+  return [
+    name,
+    ...rounded([value, sd, ...estimate.interval()], sd),
+    Number.isFinite(log.value) ? estimateText(log) : 'none',
+  ];
 }
 
 export function integralStory(integral: Integral): Story {
@@ -26,10 +29,7 @@ export function integralStory(integral: Integral): Story {
   const plots = nodes.length > 0 && [
     section(
       'Convergence',
-      plate(
-        convergencePlot(integral),
-        'The estimate as it stood after each batch of evaluations. The left axis fits the later half of the run.',
-      ),
+      plate(convergencePlot(integral), 'The estimate as it stood after each batch of evaluations.'),
     ),
     section(
       'Nodes',

@@ -3,7 +3,7 @@ import type { Posterior } from '../../inference/result/posterior.js';
 import type { Summary } from '../../inference/result/summary.js';
 import type { Content } from '../markup.js';
 import { convergencePlot, Z95 } from '../plots/convergence.js';
-import { cornerPlot } from '../plots/corner.js';
+import { cornerPlot } from '../plots/corner/corner.js';
 import { entryOf } from '../plots/parameters.js';
 import { forecastsOf, predictionPlot, slicePlot } from '../plots/surrogate.js';
 import { counted, estimateText, rounded, sentence } from '../words.js';
@@ -16,17 +16,14 @@ const MOST_PLOTTED = 16;
 function verdictOf({ converged, evaluations, stopReason, warnings, best, logEvidence, search }: Posterior): Content {
   const headline = `${converged ? 'Converged' : 'Not converged'} after ${counted(evaluations, 'evaluation')}.`;
   const findings = best
-    ? [`The log evidence is ${estimateText(logEvidence)}. Other modes: ${search.description}.`]
+    ? [`The log evidence is ${estimateText(logEvidence)}. Other modes: ${search.description.replaceAll('`', '')}.`]
     : [];
   return verdict(converged, headline, [sentence(stopReason), ...findings], warnings.map(sentence));
 }
 
 function summaryRow(label: string, { mean, sd, lower95, median, upper95, error }: Summary): string[] {
-  return [
-    label,
-    ...[mean, sd, lower95, median, upper95].map((value) => rounded(value, sd / 10)),
-    rounded(error.mean, error.mean),
-  ];
+  const [, accuracy] = rounded([mean, error.mean], error.mean);
+  return [label, ...rounded([mean, sd, lower95, median, upper95], sd / 10), accuracy];
 }
 
 function summaryOf(posterior: Posterior): Content {
@@ -85,7 +82,7 @@ function plotsOf(posterior: Posterior): Content {
         ),
       plate(
         slicePlot(posterior),
-        'The log likelihood along each parameter, with the others held at the best evaluation.',
+        'The log likelihood along each parameter, with the others held at the best evaluation. The band may be narrower than the line.',
       ),
     ),
   ];

@@ -5,7 +5,20 @@ import type { Integral } from '../../quadrature/integral.js';
 import { checkResult, type Result } from '../results.js';
 import { type Axis, logRangeOf, rangeOf } from '../svg/axis.js';
 import { figureWithKeys, KEY_BAND, KEY_LINE, KEY_POINT, type Panel, panels } from '../svg/figure.js';
-import { BAND, BLUE, band, CURVE, dots, GREY, INK, line, type Pixel, REFERENCE, segments } from '../svg/marks.js';
+import {
+  BAND,
+  BLUE,
+  band,
+  CURVE,
+  dots,
+  GREY,
+  horizontal,
+  INK,
+  line,
+  type Pixel,
+  REFERENCE,
+  segments,
+} from '../svg/marks.js';
 
 export interface ConvergenceOptions {
   /** The true integral, or the true log evidence, if it is known. */
@@ -16,7 +29,12 @@ export interface ConvergenceOptions {
 export const Z95 = 1.96;
 const TOLERANCE = { stroke: GREY, 'stroke-width': 1.2, 'stroke-dasharray': '1.5 2.5' };
 const ACTUAL = { fill: 'none', stroke: INK };
+/** An interval for the log evidence that is wider than this says little. */
+const WIDEST_EVIDENCE = 4;
 const NONE = 'No estimate yet';
+
+/** Beyond this far below the peak lies next to none of a posterior's mass, and a scale would hide what matters. */
+export const depthOfInterest = (dimension: number): number => 20 + 2 * dimension;
 
 interface Stage {
   readonly evaluations: number;
@@ -25,16 +43,14 @@ interface Stage {
   readonly upper: number;
 }
 
-const across = (x: Axis, place: (value: number) => number, y: number): Pixel[] => x.range.map((end) => [place(end), y]);
-
-/** The axis fits the later half of the run, since the first guesses may be far off. */
-function estimatePanel(x: Axis, label: string, all: readonly Stage[], truth?: number): Panel {
+/** The axis fits the last stage, and those whose interval is at most `widest`: the first guesses may be far off. */
+function estimatePanel(x: Axis, label: string, all: readonly Stage[], widest: number, truth?: number): Panel {
   const stages = all.filter(({ value }) => Number.isFinite(value));
-  const late = stages.slice(Math.floor(stages.length / 2));
   const last = stages.at(-1);
+  const late = stages.filter((stage) => stage === last || stage.upper - stage.lower <= widest);
   const range = rangeOf(
     [...late.flatMap(({ value, lower, upper }) => [value, lower, upper]), truth ?? Number.NaN],
-    0.3,
+    0.1,
   );
   return {
     x,
@@ -57,7 +73,7 @@ function estimatePanel(x: Axis, label: string, all: readonly Stage[], truth?: nu
           CURVE,
         ),
       last && dots([[px(last.evaluations), py(last.value)]], 2.5, { fill: BLUE }),
-      truth !== undefined && line(across(x, px, py(truth)), REFERENCE),
+      truth !== undefined && horizontal(py(truth), REFERENCE),
     ],
   };
 }
@@ -73,7 +89,7 @@ function errorPanel(x: Axis, label: string, estimated: Errors, actual: Errors, t
     draw: (px, py) => {
       const [curve, points] = [claimed, made].map((list) => list.map(([n, error]): Pixel => [px(n), py(error)]));
       return [
-        tolerance > 0 && line(across(x, px, py(tolerance)), TOLERANCE),
+        tolerance > 0 && horizontal(py(tolerance), TOLERANCE),
         line(curve, CURVE),
         dots(curve, 1.8, { fill: BLUE }),
         dots(points, 2, ACTUAL),
@@ -89,9 +105,7 @@ function bestPanel(x: Axis, { records, names, best }: Posterior): Panel {
     highest = logLikelihood;
     return [[i + 1, highest] as const];
   });
-  // Beyond this far below the peak lies next to none of a posterior's mass, and the scale would hide what matters.
-  const depth = 20 + 2 * names.length;
-  const lowest = Math.max(steps[0]?.[1], highest - depth);
+  const lowest = Math.max(steps[0]?.[1], highest - depthOfInterest(names.length));
   return {
     x,
     y: { label: 'Best log likelihood', range: rangeOf([Math.min(lowest, highest - 1), highest]) },
@@ -123,7 +137,7 @@ function posteriorPanels(x: Axis, posterior: Posterior, truth?: number): Panel[]
   ];
   return [
     bestPanel(x, posterior),
-    estimatePanel(x, 'Log evidence', stages, truth),
+    estimatePanel(x, 'Log evidence', stages, WIDEST_EVIDENCE, truth),
     errorPanel(
       x,
       'Estimated error (nats)',
@@ -142,7 +156,13 @@ function integralPanels(x: Axis, integral: Integral, truth?: number): Panel[] {
   );
   const known = inLogs && truth !== undefined ? Math.log(truth) : truth;
   return [
-    estimatePanel(x, inLogs ? 'Log of the integral' : 'Integral', stages, known),
+    estimatePanel(
+      x,
+      inLogs ? 'Log of the integral' : 'Integral',
+      stages,
+      Math.max(...stages.slice(1).map(({ lower, upper }) => upper - lower)),
+      known,
+    ),
     errorPanel(
       x,
       'Half-width of the 95% interval',

@@ -1,5 +1,4 @@
 // Which parameters a plot shows, under what labels and over what ranges.
-import { quantileSorted } from 'd3-array';
 import type { Prior } from '../../distributions/priors.js';
 import { checkChoice, checkInterval, checkKeys, show } from '../../numerics/checks.js';
 import { type Axis, type Range, rangeOf } from '../svg/axis.js';
@@ -29,6 +28,11 @@ export function chooseParameters(
     throw new TypeError(`parameters must be a list of at least one name, not ${show(parameters)}`);
   }
   return [...new Set(parameters.map((name, k) => checkChoice(`parameters[${k}]`, name, all)))];
+}
+
+export function quantiles(values: Float64Array, probabilities: readonly number[]): number[] {
+  const sorted = values.toSorted();
+  return probabilities.map((p) => sorted[Math.floor(p * sorted.length)]);
 }
 
 /** The draws of one parameter from one result. */
@@ -76,10 +80,7 @@ export function parameterAxis(
   const start = circle ? (given?.[0] ?? startOfTurn(columns[0], circle)) : 0;
   const unroll = (value: number): number => (circle ? value - period * Math.floor((value - start) / period) : value);
 
-  const bulks = columns.map(({ values }) => {
-    const sorted = values.map(unroll).sort() as unknown as number[];
-    return [TAIL, 1 - TAIL].map((p) => quantileSorted(sorted, p) as number);
-  });
+  const bulks = columns.map(({ values }) => quantiles(values.map(unroll), [TAIL, 1 - TAIL]));
   const priors = columns.flatMap(({ prior }) => prior ?? []);
   const lowest = circle
     ? start

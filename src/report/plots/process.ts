@@ -80,15 +80,13 @@ function maps(gp: GaussianProcess, data: Data, [across, up]: readonly Axis[], la
     const scale = scaleLinear(rangeOf(field, 0), [0, 1]).nice(12);
     const levels = scale.ticks(12);
     const steps = levels.length - 1;
-    const regions = levels
-      .slice(0, -1)
-      .map((level, i) =>
-        element('path', {
-          d: regionAbove(field, level, MAP_SIDE),
-          fill: colour((i + 0.5) / steps),
-          'fill-rule': 'evenodd',
-        }),
-      );
+    const regions = levels.slice(0, -1).map((level, i) =>
+      element('path', {
+        d: regionAbove(field, level, MAP_SIDE),
+        fill: colour((i + 0.5) / steps),
+        'fill-rule': 'evenodd',
+      }),
+    );
     const panel = panels(
       [
         {

@@ -5,19 +5,22 @@ import { clamp } from '../../numerics/matrix.js';
 import { checkPosterior } from '../results.js';
 import { type Axis, rangeOf } from '../svg/axis.js';
 import { figureWithKeys, KEY_BAND, KEY_LINE, KEY_POINT, type Panel, panels } from '../svg/figure.js';
-import { BLUE, band, CURVE, dots, GREY, INK, line, type Pixel, REFERENCE, segments } from '../svg/marks.js';
-import { Z95 } from './convergence.js';
+import { BLUE, band, CURVE, dots, GREY, horizontal, INK, line, type Pixel, REFERENCE, segments } from '../svg/marks.js';
+import { depthOfInterest, Z95 } from './convergence.js';
 import { chooseParameters, PARAMETER_OPTIONS, type ParameterOptions, parameterAxis } from './parameters.js';
 
 const EARLY = { fill: '#fff', stroke: GREY };
 const LATE = { fill: BLUE };
 /** Errors beyond this many standard deviations are drawn at the edge. */
 const WORST = 6;
+const HEIGHT = 240;
+/** Keeps a point that is drawn at the edge whole. */
+const INSET = 4;
 const SLICE_POINTS = 161;
 
 /** The evaluations near the top whose values had been predicted, in order. The surrogate claims nothing far below. */
 export function forecastsOf({ records, names, best }: Posterior) {
-  const floor = (best?.logLikelihood ?? Infinity) - (20 + 2 * names.length);
+  const floor = (best?.logLikelihood ?? Infinity) - depthOfInterest(names.length);
   return records.flatMap(({ predicted, logLikelihood: actual }, i) =>
     predicted && actual > floor && Number.isFinite(predicted.mean) ? [{ ...predicted, actual, number: i + 1 }] : [],
   );
@@ -50,7 +53,7 @@ export function predictionPlot(posterior: Posterior): string {
         range.map((end) => [x(end), y(end)]),
         REFERENCE,
       ),
-      marks(forecasts.map(({ actual, mean }) => [x(actual), y(clamp(mean, ...range))])),
+      marks(forecasts.map(({ actual, mean }) => [x(actual), clamp(y(mean), INSET, HEIGHT - INSET)])),
     ],
   };
   const errors: Panel = {
@@ -59,10 +62,7 @@ export function predictionPlot(posterior: Posterior): string {
     empty,
     draw: (x, y) => [
       band(count.range.map((end) => [x(end), y(-Z95), y(Z95)])),
-      line(
-        count.range.map((end) => [x(end), y(0)]),
-        REFERENCE,
-      ),
+      horizontal(y(0), REFERENCE),
       marks(
         forecasts.map(({ number, actual, mean, sd }) => [
           x(number),
@@ -71,7 +71,7 @@ export function predictionPlot(posterior: Posterior): string {
       ),
     ],
   };
-  return figureWithKeys('Predicted against actual values', panels([against, errors], 270, 240), [
+  return figureWithKeys('Predicted against actual values', panels([against, errors], 270, HEIGHT), [
     { label: 'Earlier half', symbol: dots(KEY_POINT, 2, EARLY) },
     { label: 'Later half, with 95% interval', symbol: dots(KEY_POINT, 2.2, LATE) },
     { label: 'Where 95% should fall', symbol: band(KEY_BAND) },

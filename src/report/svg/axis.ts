@@ -118,7 +118,7 @@ export function ruler(axis: Axis, length: number, direction: 'x' | 'y', overhang
     Math.abs(scale(mark.value) - length / 2) + half(mark) <= length / 2 + overhang;
   const isClear = (mark: Tick, i: number, all: readonly Tick[]): boolean =>
     i === 0 || scale(mark.value) - scale(all[i - 1].value) >= half(mark) + half(all[i - 1]) + TICK_GAP;
-  const most = Math.min(6, Math.max(3, Math.round(length / TICK_SPACING)));
+  const most = Math.min(6, Math.max(4, Math.round(length / TICK_SPACING)));
   // Fewer ticks are tried first; failing those, more ticks, of which every second or third is kept.
   const candidates = [1, 2, 3].flatMap((every) =>
     Array.from({ length: most }, (_, fewer) => {

@@ -1,10 +1,10 @@
 import { element } from '../markup.js';
 import { type Axis, ruler } from './axis.js';
-import { type Block, frame, labelsLeft, MARGIN, moved, roomLeft } from './figure.js';
+import { type Block, frame, labelsRight, moved, roomLeft } from './figure.js';
 
 const WIDTH = 12;
 
-/** A panel of the given height with the key to its colours on its right, in `steps` equal steps from `colour(0)` up. */
+/** A panel of the given height with the key to its colours on its right, in equal steps from `colour(0)` up. */
 export function withColourBar(
   panel: Block,
   height: number,
@@ -17,7 +17,6 @@ export function withColourBar(
   const fills = Array.from({ length: steps }, (_, i) =>
     element('rect', { width: WIDTH, height: height * (1 - i / steps), fill: colour((i + 0.5) / steps) }),
   );
-  const left = panel.width + MARGIN + roomLeft([y]);
-  const bar = moved(left, 0, frame(WIDTH, height, fills, undefined, y), labelsLeft(y, height, [y]));
-  return { width: left + WIDTH, height: panel.height, content: [panel.content, bar] };
+  const bar = moved(panel.width, 0, frame(WIDTH, height, fills, undefined, y), moved(WIDTH, 0, labelsRight(y, height)));
+  return { width: panel.width + WIDTH + roomLeft([y]), height: panel.height, content: [panel.content, bar] };
 }

@@ -59,16 +59,20 @@ export const labelsBelow = (x: Ruler, width: number, height: number): Content =>
   moved(width / 2, height + 2 * PADDING + TICK_SIZE + FONT_SIZE - 2, labelOf(x)),
 ];
 
-/** The labels left of a frame, lined up with those of the `column` of rulers that it is in. */
-export function labelsLeft(y: Ruler, height: number, column: readonly Ruler[]): Content {
-  const offset = tickRoom(column) + (y.lines.length - 1) * LINE_HEIGHT + 3;
+/** The labels of the ticks on one side of x = 0, and that of the axis, turned, with its first baseline at `baseline`. */
+function labelsBeside(y: Ruler, height: number, side: -1 | 1, baseline: number): Content {
+  const style = { 'text-anchor': side < 0 ? 'end' : 'start', 'font-size': TICK_SIZE };
   return [
-    y.ticks.map(({ value, label }) =>
-      text(-PADDING, height - y.scale(value) + TICK_SIZE / 3, label, { 'text-anchor': 'end', 'font-size': TICK_SIZE }),
-    ),
-    element('g', { transform: `translate(${pixels(-offset)} ${pixels(height / 2)}) rotate(-90)` }, labelOf(y)),
+    y.ticks.map(({ value, label }) => text(side * PADDING, height - y.scale(value) + TICK_SIZE / 3, label, style)),
+    element('g', { transform: `translate(${pixels(baseline)} ${pixels(height / 2)}) rotate(-90)` }, labelOf(y)),
   ];
 }
+
+/** The labels left of a frame, lined up with those of the `column` of rulers that it is in. */
+export const labelsLeft = (y: Ruler, height: number, column: readonly Ruler[]): Content =>
+  labelsBeside(y, height, -1, -tickRoom(column) - (y.lines.length - 1) * LINE_HEIGHT - 3);
+
+export const labelsRight = (y: Ruler, height: number): Content => labelsBeside(y, height, 1, tickRoom([y]) + FONT_SIZE);
 
 export interface Panel {
   readonly x: Axis;

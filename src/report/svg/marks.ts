@@ -1,5 +1,5 @@
 // What is drawn inside a panel. Coordinates are in pixels.
-import { type Attributes, element, type Markup, pixels } from '../markup.js';
+import { type Attributes, type Content, element, type Markup, pixels } from '../markup.js';
 
 export type Pixel = readonly [number, number];
 
@@ -67,3 +67,10 @@ export const dots = (points: readonly Pixel[], r: number, style: Attributes): Ma
 
 export const crosses = (points: readonly Pixel[], r = 2.5): Markup =>
   symbols(points, `m${-r},${-r}l${2 * r},${2 * r}m0,${-2 * r}l${-2 * r},${2 * r}`, { stroke: RED, fill: 'none' });
+
+/** Rules across a whole panel; nothing if the place is NaN. */
+export const vertical = (x: number, style: Attributes): Content =>
+  !Number.isNaN(x) && element('line', { x1: bounded(x), x2: bounded(x), y2: '100%', ...style });
+
+export const horizontal = (y: number, style: Attributes): Content =>
+  !Number.isNaN(y) && element('line', { y1: bounded(y), y2: bounded(y), x2: '100%', ...style });

@@ -1,28 +1,20 @@
 // A learner whose every ask and evaluation is journalled, so that it can be killed and opened again.
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { drive, type RunOptions } from '../active/driver.js';
 import type { Evaluation, Evaluator, Progress } from '../active/learner.js';
 import { isList, isRecord } from '../numerics/checks.js';
+import { continueJournal, storedModel } from './continuation.js';
 import { blaming, isSetupError, SetupError, toFailure } from './errors.js';
 import type { ModelIdentity, ModelPoint } from './evaluator.js';
 import { replaceFile } from './files.js';
 import { Fingerprint, type FingerprintOptions } from './fingerprint.js';
-import {
-  type Entry,
-  type Evaluated,
-  encode,
-  evaluationsOf,
-  type Header,
-  type Journal,
-  JournalWriter,
-  readJournal,
-} from './journal.js';
+import { type Entry, type Evaluated, encode, evaluationsOf, type Header, JournalWriter } from './journal.js';
 import { Lock } from './lock.js';
 import type { ModelValue } from './output.js';
-import { type AnyLearner, inform, keyOf, pendingOf, type Replayed, replay } from './replay.js';
+import { type AnyLearner, inform, keyOf, pendingOf, type Replayed } from './replay.js';
 import { FILES, type Outcome, type Snapshot } from './status.js';
-import { coreOf, type Result, type Settings, type Task } from './tasks.js';
+import type { Result, Settings, Task } from './tasks.js';
 
 export interface OpenOptions extends FingerprintOptions {
   /** Left out, the model is not checked: the values come from elsewhere. */
@@ -41,41 +33,6 @@ const isData = (value: unknown): boolean => {
   if (!isRecord(value)) return typeof value !== 'function';
   return Object.getPrototypeOf(value) === Object.prototype && Object.values(value).every(isData);
 };
-
-const hasValues = (entries: readonly Entry[]): boolean =>
-  evaluationsOf(entries).some((entry) => 'value' in entry && coreOf(entry.value).some(Number.isFinite));
-
-const storedModel = (entries: readonly Entry[]): Record<string, string> =>
-  entries.findLast((entry) => 'model' in entry)?.model ?? {};
-
-/** Why the journal cannot be continued, if it cannot. */
-function conflict({ header, entries }: Journal, wanted: Header, print?: Fingerprint): string | undefined {
-  const afresh = 'or start a new run in another directory';
-  if (header.task !== wanted.task) return `it holds a run of ${header.task}; go on with that, ${afresh}`;
-  if (encode([header.names, header.space]) !== encode([wanted.names, wanted.space])) {
-    const what = wanted.task === 'infer' ? 'parameters or their priors have' : 'measure has';
-    return `the ${what} changed; change back, ${afresh} (--previous carries evaluations over)`;
-  }
-  if (header.seed !== wanted.seed) return `it has seed ${header.seed}, not ${wanted.seed}; use that seed, ${afresh}`;
-  const changed = Object.entries(storedModel(entries)).filter(
-    ([label, old]) => print && print.digests.get(label) !== old,
-  );
-  if (changed.length === 0) return undefined;
-  return (
-    `the model has changed (${changed.map(([label]) => label).join(', ')}), so its old values may be wrong. If the ` +
-    `change cannot affect them, say so with --same-model (sameModel: true); otherwise undo it, ${afresh}`
-  );
-}
-
-function setAside(directory: string): string {
-  for (let number = 1; ; number++) {
-    const path = join(directory, `journal.${number}.jsonl`);
-    if (existsSync(path)) continue;
-    renameSync(join(directory, FILES.journal), path);
-    rmSync(join(directory, FILES.progress), { force: true });
-    return path;
-  }
-}
 
 export class RunDirectory implements AnyLearner<Result> {
   readonly evaluations: Evaluated[];
@@ -116,29 +73,10 @@ export class RunDirectory implements AnyLearner<Result> {
     blaming('cannot make the run directory', () => mkdirSync(path, { recursive: true }));
     const lock = await Lock.take(join(path, FILES.lock), onNotice);
     try {
-      let journal = readJournal(join(path, FILES.journal));
-      const headerWith = (seed: number): Header => ({
-        task: task.name,
-        seed,
-        ...space,
-        names: options.names ?? space.names,
-      });
-      let replayed: Replayed<Result> = { learner: fresh, owed: [] };
-      if (journal) {
-        const seed = (settings.seed as number | undefined) ?? journal.header.seed;
-        const reason = conflict(journal, headerWith(seed), sameModel ? undefined : print);
-        const count = evaluationsOf(journal.entries).length;
-        if (!reason && count > 0) onNotice(`Resuming ${path} from ${count} evaluations.`);
-        const resumed = reason ? undefined : await replay(() => task.create({ ...settings, seed }), journal.entries);
-        if (resumed && (resumed.gaveUp === undefined || hasValues(journal.entries))) replayed = resumed;
-        else if (hasValues(journal.entries)) throw new SetupError(`cannot resume ${path}: ${reason}`);
-        else {
-          // A first attempt that came to nothing, through a typo say, must not stand in the way of the second.
-          onNotice(`The last attempt found no finite value. Starting again; its journal is now ${setAside(path)}.`);
-          journal = undefined;
-        }
-      }
-      const header = journal?.header ?? headerWith(fresh.seed);
+      const wanted: Header = { task: task.name, seed: fresh.seed, ...space, names: options.names ?? space.names };
+      const continued = await continueJournal(path, wanted, settings, sameModel ? undefined : print, onNotice);
+      const { journal, replayed = { learner: fresh, owed: [] } } = continued;
+      const header = journal?.header ?? wanted;
       const writer = new JournalWriter(join(path, FILES.journal), header, journal);
       const run = new RunDirectory(path, task, header, journal?.entries ?? [], replayed, lock, writer, print);
       const given = Object.entries(settings).filter(([name]) => name !== 'seed' && name !== task.spaceKey);

@@ -7,7 +7,7 @@ import { type Belief, type Data, multiplied, toColumn, unknown, widened } from '
 import { type Chart, uniformCount } from './chart.js';
 import { Design, STREAMS } from './design.js';
 import { type Entry, keyOf, type Ledger } from './ledger.js';
-import { type Assessment, checkpointAfter, type Method } from './method.js';
+import { type Assessment, checkpointAfter, type Method, openingOf } from './method.js';
 import { nearest } from './nodes.js';
 import type { Settings } from './settings.js';
 
@@ -25,8 +25,6 @@ interface Stage {
   readonly beliefs?: readonly Belief[];
 }
 
-/** Nodes are Sobol points for a share of the budget, less on a line and within limits, before the model chooses them. */
-const OPENING = { share: 1 / 2, line: 1 / 4, least: 8, perDimension: 3, most: 128 };
 /** Points at which the share of the measure that is nearest to a failed call is counted. */
 const PROBES = 2048;
 
@@ -51,17 +49,12 @@ export class BayesianMethod implements Method {
 
   propose(): readonly number[] | undefined {
     const { ledger, settings } = this;
-    const d = dimensionOf(settings.over) ?? 0;
     this.design ??= new Design(this.parts.chart, settings.nodes === 'random' ? 'random' : 'sobol', settings.seed);
-    const share = settings.tolerance
-      ? 0
-      : Math.min(OPENING.most, (d === 1 ? OPENING.line : OPENING.share) * this.budget);
-    const opening = Math.max(OPENING.least, OPENING.perDimension * d, share, this.parts.leastNodes);
+    const opening = Math.max(openingOf(settings), this.parts.leastNodes);
     if (settings.nodes !== 'active' || ledger.spent < opening) return this.design.next(ledger);
     this.plan = this.plan.filter((point) => ledger.isNew(point));
     if (this.plan.length === 0 && ledger.spent >= this.passiveUntil) {
-      const plan =
-        this.resumedPlan(Math.ceil(opening)) ?? this.choose(ledger.entries.length, [...ledger.pending.values()]);
+      const plan = this.resumedPlan(opening) ?? this.choose(ledger.entries.length, [...ledger.pending.values()]);
       this.plan = plan.filter((point) => ledger.isNew(point));
       if (this.plan.length === 0) this.passiveUntil = checkpointAfter(ledger.spent, settings);
     }

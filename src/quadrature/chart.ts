@@ -16,7 +16,7 @@ import {
   vector,
 } from '../numerics/matrix.js';
 import { logSumExp, normalCdf, normalQuantile } from '../numerics/special.js';
-import { Normal, norm, squaredNorms, tabulate } from './normal.js';
+import { identity, Normal, norm, squaredNorms, tabulate } from './normal.js';
 
 export interface Chart {
   /** The measure in the model's coordinates. */
@@ -121,7 +121,6 @@ export function standardChart(measure: Measure): Chart {
   if (!overall) return ownChart(measure);
   const frame = new Normal(overall.mean, overall.cov);
   const d = overall.mean.length;
-  const identity = toRows(tabulate(d, d, (i, j) => Number(i === j)));
   const whitened = (cov: readonly (readonly number[])[]): number[][] => {
     const half = transpose(matrix(d, d, frame.factor.solveLower(fromRows(cov).data, d)));
     return toRows(matrix(d, d, frame.factor.solveLower(half.data, d)));
@@ -135,7 +134,7 @@ export function standardChart(measure: Measure): Chart {
     ...ownChart(
       measure.kind === 'mixture'
         ? { kind: 'mixture', components }
-        : { kind: 'gaussian', mean: overall.mean.map(() => 0), cov: identity },
+        : { kind: 'gaussian', mean: overall.mean.map(() => 0), cov: toRows(identity(d)) },
     ),
     toModel: (points) => frame.whiten(points),
     toPoints: (coordinates) => frame.colour(coordinates),

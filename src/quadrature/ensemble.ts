@@ -1,14 +1,14 @@
 // The default model. Kernels compete by evidence, on the integrand and, if it keeps one sign, on its logarithm. The two
 // answers are weighed by their leave-one-out variances, and the interval is widened by the checks that follow.
-import { argmax, dot, type Matrix, matrix, row, sum } from '../numerics/matrix.js';
+import { argmax, dot, type Matrix, matrix, sum } from '../numerics/matrix.js';
 import { type Data, estimateOf, type Model, timesPowerOfTwo, type Updatable } from './belief.js';
 import type { Chart } from './chart.js';
 import { compete, ranking, type Standing } from './contest.js';
-import { Integrator } from './cubature.js';
 import { entrantsFor } from './entrants.js';
 import type { Noise } from './fit.js';
+import { Integrator } from './integrator.js';
 import { competeOnLogs } from './logarithm.js';
-import { exponentiated, type Opinion, opinionOf } from './opinions.js';
+import { type Opinion, opinionOf } from './opinions.js';
 import { steer } from './steering.js';
 import type { Trend } from './trend.js';
 
@@ -18,8 +18,8 @@ const CONTENDING = 3;
 const OUTCLASSED = 100;
 /** With a relative error above this, a positive integrand may have a peak that only its logarithm can find. */
 const UNRESOLVED = 0.1;
-/** Hyperparameters fitted to n nodes in d dimensions flatter their residuals; variances grow by this times d/n. */
-const OPTIMISM = 24;
+/** A kernel and d lengthscales, picked to suit n nodes, flatter their residuals: variances grow by this × (d + 4)/n. */
+const OPTIMISM = 12;
 /** The squared change since the last stage is added, up to this many variances: in a fast run it is no guide. */
 const MOST_DRIFT = 5;
 
@@ -27,24 +27,14 @@ const MOST_DRIFT = 5;
 interface State {
   readonly plain: readonly (Standing | undefined)[];
   readonly log: readonly (Standing | undefined)[];
-  readonly integrator: Integrator;
   /** The count of nodes from which the logarithm is modelled again. */
   readonly logFrom: number;
   readonly value: number;
   readonly exponent: number;
 }
 
-/** The mean of a mixture of opinions, and the mean square of their distances from it under other weights. */
-function pool(opinions: readonly Opinion[], weights: readonly number[], dissent = weights) {
-  const average = (own: readonly number[], of: (opinion: Opinion) => number) => dot(own, opinions.map(of)) / sum(own);
-  const [{ value: first }] = opinions;
-  const value = first + average(weights, (opinion) => opinion.value - first);
-  return {
-    value,
-    variance: average(weights, (opinion) => opinion.variance),
-    spread: average(dissent, (opinion) => (opinion.value - value) ** 2),
-  };
-}
+const averageOf = (opinions: readonly Opinion[], weights: readonly number[], of: (opinion: Opinion) => number) =>
+  dot(weights, opinions.map(of)) / sum(weights);
 
 /** The least change to a rule's weights that makes it give `value` for y, and the same as before for a constant. */
 function matched(weights: Float64Array, y: Float64Array, value: number): Float64Array {
@@ -68,23 +58,21 @@ export function ensembleModel(chart: Chart, d: number, trend: Trend, noise: Nois
     const contenders = ranked.filter((standing) => standing.deficit < CONTENDING || standing === closed);
     const opinions = contenders.map((standing) => opinionOf(standing, trend, whole, false));
     const reference = opinions[contenders.indexOf(closed)];
-    const byEvidence = pool(
-      opinions,
-      contenders.map(({ deficit }) => Math.exp(-deficit)),
-    );
-    const direct = { ...opinions[0], value: byEvidence.value, variance: byEvidence.variance + byEvidence.spread };
+    const evidence = contenders.map(({ deficit }) => Math.exp(-deficit));
+    const mean = averageOf(opinions, evidence, ({ value }) => value);
+    const scatter = averageOf(opinions, evidence, ({ value, variance }) => variance + (value - mean) ** 2);
+    const direct = { ...opinions[0], value: mean, variance: scatter };
     const unresolved = direct.variance > (UNRESOLVED * direct.value) ** 2;
     // Turned axes on a box are integrated numerically, which can cost more accuracy than they gain.
     const rivals = closed === ranked[0] ? [direct] : [direct, reference];
     const variances = rivals.map(({ variance }) => variance);
 
-    let { log = [], integrator = whole, logFrom = 0 } = earlier ?? {};
+    let { log = [], logFrom = 0 } = earlier ?? {};
     let warped: Opinion | undefined;
     const fitted = noise === 0 && n >= logFrom ? competeOnLogs(entrants.log, measure, { x, y, logs }, log) : undefined;
     if (fitted) {
       log = fitted.standings;
-      integrator = integrator.adapted(exponentiated(fitted.best.mean), row(x, argmax(logs)));
-      const unsigned = opinionOf(fitted.best, trend, integrator, true);
+      const unsigned = opinionOf(fitted.best, trend, Integrator.following(chart, fitted.best.mean), true);
       const opinion = { ...unsigned, value: fitted.sign * unsigned.value };
       // Errors are compared relative to each answer, or a model that has missed the peak would seem the more precise.
       const variance = opinion.variance * (direct.value / opinion.value) ** 2;
@@ -98,15 +86,15 @@ export function ensembleModel(chart: Chart, d: number, trend: Trend, noise: Nois
 
     const precisions = variances.map((variance) => (variance > 0 ? Math.min(...variances) / variance : 1));
     const lead = rivals[argmax(precisions)];
-    const { value, spread } = pool(
-      rivals,
-      precisions.map((precision) => precision ** 2),
-      precisions,
-    );
-    const own = lead.variance * (1 + (OPTIMISM * d) / n);
+    const squared = precisions.map((precision) => precision ** 2);
+    const value = lead.value + averageOf(rivals, squared, (rival) => rival.value - lead.value);
+    // Beside a peak, a plain model can be wrong by orders of magnitude, and that says nothing against the other.
+    const furthest = lead === warped ? value ** 2 : Infinity;
+    const spread = averageOf(rivals, precisions, (rival) => Math.min((rival.value - value) ** 2, furthest));
+    const own = lead.variance * (1 + (OPTIMISM * (d + 4)) / n);
     const drift = earlier ? value - timesPowerOfTwo(earlier.value, earlier.exponent - exponent) : Infinity;
     const variance = own + spread / 2 + Math.min(drift ** 2, MOST_DRIFT * own);
-    const state = { plain, log, integrator, logFrom, value, exponent };
+    const state = { plain, log, logFrom, value, exponent };
     const searching = unresolved ? warped : undefined;
     const guide = searching ?? (lead.standing.lens.exact ? lead : reference);
     return {

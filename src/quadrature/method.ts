@@ -1,4 +1,5 @@
 // The part of a learner that differs between methods, and the counts at which a run takes stock.
+import { dimensionOf } from '../distributions/measures.js';
 import type { Estimate } from './belief.js';
 import type { Settings } from './settings.js';
 
@@ -21,13 +22,23 @@ export interface Method {
 }
 
 const FIRST_CHECKPOINT = 8;
+/** Nodes are Sobol points for a share of the budget, less on a line and within limits, before the model chooses them. */
+const OPENING = { share: 1 / 2, line: 1 / 4, perDimension: 3, most: 128 };
+
+export function openingOf({ over, tolerance, maxEvaluations }: Settings): number {
+  const d = dimensionOf(over) ?? 0;
+  const share = tolerance ? 0 : Math.min(OPENING.most, (d === 1 ? OPENING.line : OPENING.share) * maxEvaluations);
+  return Math.max(FIRST_CHECKPOINT, OPENING.perDimension * d, Math.ceil(share));
+}
 
 /**
- * The first count above `count` at which the model is refitted and the tolerance is tested. There are two in each
- * doubling, or four with a tolerance, so that all the fits together cost little more than the last.
+ * The first count above `count` at which the model is refitted and the tolerance is tested. There is one in each
+ * doubling of the opening, and then two, or four with a tolerance, so all the fits cost little more than the last.
  */
-export function checkpointAfter(count: number, { batchSize, tolerance }: Settings): number {
+export function checkpointAfter(count: number, settings: Settings): number {
   if (count < FIRST_CHECKPOINT) return FIRST_CHECKPOINT;
-  const step = batchSize ?? 2 ** Math.floor(Math.log2(count)) / (tolerance ? 4 : 2);
+  const power = 2 ** Math.floor(Math.log2(count));
+  if (2 * power <= openingOf(settings)) return 2 * power;
+  const step = settings.batchSize ?? power / (settings.tolerance ? 4 : 2);
   return (Math.floor(count / step) + 1) * step;
 }

@@ -60,3 +60,5 @@ export const tabulate = (rows: number, columns: number, entry: (i: number, j: nu
   );
 
 export const norm = (values: ArrayLike<number>): number => Math.sqrt(dot(values, values));
+
+export const identity = (d: number): Matrix => tabulate(d, d, (i, j) => Number(i === j));

@@ -1,9 +1,12 @@
 // What one fitted kernel says about the integral, with a variance that is set by how well it predicts the nodes.
-import { dot, sum } from '../numerics/matrix.js';
+import { average, column, spread } from '../gp/hyperpriors.js';
+import { dot, selectRows, sum, vector } from '../numerics/matrix.js';
 import type { Standing } from './contest.js';
-import { type Cubature, discreteAction, type Integrator, type Surrogate, sizeFor } from './cubature.js';
+import { type Cubature, discreteAction, type Surrogate, sizeFor } from './cubature.js';
+import type { Integrator } from './integrator.js';
 import { integralOf } from './linear.js';
 import type { Goal } from './nodes.js';
+import { type Functional, Process } from './process.js';
 import type { Trend } from './trend.js';
 
 export interface Opinion {
@@ -31,6 +34,26 @@ export const exponentiated =
   (mean: Surrogate): Surrogate =>
   (points) =>
     mean(points).map((log) => Math.exp(Math.min(log, HIGHEST_LOG)));
+
+/** The share of a chain's draws that are set aside to test how the model extrapolates. */
+const OUTERMOST = 0.1;
+
+/**
+ * Draws leave the far tails empty, where no residual can test the model. What the outermost draws add to the integral
+ * stands in for what lies beyond them. A point is its coordinates and then its score.
+ */
+function tailVariance({ program, x, y, noise, basis, dof }: Process, integral: Functional, value: number): number {
+  const reach = new Float64Array(x.rows);
+  for (let k = 0; k < x.columns / 2; k++) {
+    const values = column(x, k);
+    const [centre, sd] = [average(values), spread(values)];
+    for (let i = 0; i < x.rows; i++) reach[i] = Math.max(reach[i], Math.abs(values[i] - centre) / sd);
+  }
+  const inner = [...reach.keys()].sort((a, b) => reach[a] - reach[b]).slice(0, x.rows - Math.ceil(OUTERMOST * dof));
+  const own = (values: Float64Array) => vector(inner.length, (i) => values[inner[i]]);
+  const without = new Process(program, selectRows(x, inner), own(y), own(noise), basis);
+  return (without.rule({ ...integral, nodes: own(integral.nodes) }).value - value) ** 2;
+}
 
 /**
  * Dropping node i would move the integral by w_i r_i, its weight times its leave-one-out residual. The model expects
@@ -60,13 +83,12 @@ export function opinionOf(standing: Standing, trend: Trend, integrator: Integrat
     ({ weights } = process.rule({ ...action, total: 0 }));
   }
   const influence = residual.map((r, i) => r * weights[i]);
-  // Draws of a chain leave the tails empty, where no residual can test the model, so its own variance is a floor.
-  const untested = lens.measure.kind === 'score' ? rule.variance * fit.scale : 0;
+  const untested = lens.measure.kind === 'score' ? tailVariance(process, integral, value) : 0;
   const rounding = Number.EPSILON * sum(weights.map((w, i) => Math.abs(w) * (isLog ? 1 : Math.abs(process.y[i]))));
   return {
     standing,
     value,
-    variance: Math.max(shrinkage * dot(influence, influence), untested) + error ** 2 + (ROUNDINGS * rounding) ** 2,
+    variance: shrinkage * dot(influence, influence) + untested + error ** 2 + (ROUNDINGS * rounding) ** 2,
     weights,
     surprise: residual.map((r, i) => (r * r) / variance[i]),
     influence,

@@ -44,7 +44,7 @@ export function ratioBeliefs(chart: Chart, levelled: Family, centred: Family): P
     const model = positive
       ? logWarp(levelled, data, last?.model.starts)
       : offsetLogWarp(centred, data, last?.model.starts);
-    const warped = new Warped(chart, model, data, last?.integrator);
+    const warped = new Warped(chart, model);
     const evidence = warped.integral();
     return columns.map(({ x, y, exponent }, j) => {
       const isRatio = j < columns.length - 1;

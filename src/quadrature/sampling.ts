@@ -72,7 +72,7 @@ export class SamplingMethod implements Method {
   constructor(
     private readonly settings: Settings,
     private readonly ledger: Ledger,
-    private readonly sample: Sample,
+    readonly sample: Sample,
   ) {}
 
   propose(): readonly number[] | undefined {
@@ -149,7 +149,9 @@ export class ScalingMethod implements Method {
       const fitted = first.estimates[j] ?? unknown();
       const inUnits = (value: number) => timesPowerOfTwo(value, fitted.exponent - sampled.exponent);
       const agrees = Math.abs(inUnits(fitted.value) - sampled.value) <= halfWidth(sampled, AGREEMENT);
-      return agrees && inUnits(halfWidth(fitted)) < halfWidth(sampled) ? fitted : sampled;
+      // What a model misses lies mostly in the tails, which a chain's further draws see only a little more of.
+      const tails = this.sampling.sample.next ? 0 : inUnits(fitted.sd) * Math.sqrt(modelled / count);
+      return agrees && inUnits(halfWidth(fitted)) < halfWidth(sampled) ? fitted : widened(sampled, tails);
     });
     return {
       estimates,

@@ -1,10 +1,11 @@
 // Non-negative integrands, as a warp of a Gaussian process g. Each warp is linearised, f ≈ mean + slope · (g − E g),
 // so that Z is again a linear functional of g. The integrals of mean and slope are numerical, and their error is counted.
-import { argmax, concatenate, dot, type Matrix, row, selectRows, stack, sum } from '../numerics/matrix.js';
+import { dot, type Matrix, row, selectRows, stack, sum } from '../numerics/matrix.js';
 import { type Data, estimateOf, type Model, type Request, type Updatable } from './belief.js';
 import { type Chart, logDensityAt } from './chart.js';
-import { type Cubature, discreteFunctional, Integrator, type Surrogate } from './cubature.js';
+import { type Cubature, discreteFunctional, joined, type Surrogate } from './cubature.js';
 import { type Family, type Fit, Hyperposterior } from './fit.js';
+import { Integrator } from './integrator.js';
 import { marginalised } from './linear.js';
 import { candidatesFor, chooseGreedily, type Goal, resample } from './nodes.js';
 import { exponentiated } from './opinions.js';
@@ -86,23 +87,12 @@ export class Warped {
   constructor(
     readonly chart: Chart,
     readonly model: Linearised,
-    { x, y }: Data,
-    earlier = new Integrator(chart),
   ) {
     const bump = model.bump(model.fit);
-    this.integrator = earlier.adapted((points) => bump(points).map(Math.abs), row(x, argmax(y)));
+    this.integrator = Integrator.following(chart, (points) => bump(points).map((height) => Math.log(Math.abs(height))));
     const peak = this.weighted(model.slope);
-    const flat = this.everywhere();
-    this.tilted =
-      model.level === 0
-        ? peak
-        : {
-            points: stack(peak.points, flat.points),
-            weights: concatenate(
-              peak.weights,
-              flat.weights.map((weight) => weight * model.level),
-            ),
-          };
+    const { points, weights } = this.everywhere();
+    this.tilted = model.level === 0 ? peak : joined(peak, { points, weights: weights.map((w) => w * model.level) });
   }
 
   everywhere(): Cubature {
@@ -142,7 +132,7 @@ export type WarpedMethod = 'wsabi-l' | 'wsabi-m' | 'bbq';
 export function warpedModel(method: WarpedMethod, chart: Chart, family: Family, marginalise: boolean): Model {
   const warp = method === 'bbq' ? offsetLogWarp : squareRootWarp;
   function update(data: Data, earlier?: Warped): Updatable {
-    const warped = new Warped(chart, warp(family, data, earlier?.model.starts), data, earlier?.integrator);
+    const warped = new Warped(chart, warp(family, data, earlier?.model.starts));
     const { fit } = warped.model;
     const { process, scale } = fit;
     let { value, variance, functional } = warped.integral(marginalise);

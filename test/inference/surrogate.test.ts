@@ -1,0 +1,122 @@
+import { describe, expect, test } from 'vitest';
+import { priors } from '../../src/distributions/priors.js';
+import { Space } from '../../src/inference/space.js';
+import { carry, neutral, posteriorOf } from '../../src/inference/surrogate/fitting.js';
+import { logLikelihood } from '../../src/inference/surrogate/likelihood.js';
+import { bendsOf, type Form, THETA } from '../../src/inference/surrogate/model.js';
+import { angleCount, rotate } from '../../src/inference/surrogate/rotation.js';
+import { Surrogate } from '../../src/inference/surrogate/surrogate.js';
+import { bend, Warp } from '../../src/inference/surrogate/warp.js';
+import { fromRows, matrix, toRows, vector } from '../../src/numerics/matrix.js';
+import { Random } from '../../src/numerics/random.js';
+import { seed } from './helpers.js';
+
+const d = 3;
+const random = new Random(seed);
+const space = new Space(['a', 'b', 'c'], Array(d).fill(priors.uniform(-6, 6)));
+const points = matrix(24, d, random.normals(24 * d));
+const heights = Float64Array.from(toRows(points), ([a, b, c]) => 0.5 - (a * a + (b - 0.3 * a * a) ** 2 + c * c) / 2);
+const training = { points, heights, declared: vector(24, (i) => 0.01 * (i % 3)), remoteness: vector(24, (i) => i % 4) };
+const problem = { space, cloud: { points }, training };
+const identity = matrix(
+  d,
+  d,
+  vector(d * d, (at) => Number(at % (d + 1) === 0)),
+);
+
+const forms = (['rigid', 'flexible', 'radial'] as const).flatMap((kind) =>
+  [false, true].flatMap((onAxes) =>
+    (kind === 'radial' ? [-1] : [-1, 1]).map((scaleAxis) => ({ kind, onAxes, scaleAxis })),
+  ),
+);
+
+/** A shape away from every special value, with enough noise for differences to be accurate. */
+function shapeOf(form: Form) {
+  const shape = neutral(form, problem);
+  shape.theta.set(shape.theta.map((value) => value + 0.1 * (random.uniform() - 0.5)));
+  shape.theta[THETA.gain] = 0.2;
+  shape.theta[THETA.noise] = Math.log(0.2);
+  shape.theta[THETA.discount] = Math.log(0.05);
+  return shape;
+}
+
+function expectGradient(f, x: Float64Array, indices: Iterable<number> = x.keys()) {
+  const gradient = new Float64Array(x.length);
+  f(x, gradient);
+  const step = 1e-4;
+  for (const at of indices) {
+    const [up, down] = [step, -step].map((by) => f(x.with(at, x[at] + by), new Float64Array(x.length)));
+    const slope = (up - down) / (2 * step);
+    expect(Math.abs(gradient[at] - slope), `entry ${at}: ${gradient[at]} against ${slope}`).toBeLessThan(
+      1e-4 * (1 + Math.abs(slope)),
+    );
+  }
+}
+
+describe('gradients agree with finite differences', () => {
+  test.each(forms)('of the marginal likelihood of %j', (form) => {
+    const shape = shapeOf(form);
+    // The other forms hold the warp, the gain and the bends fixed, and the radial one has no quadratic.
+    const first = form.kind === 'radial' ? THETA.radial : THETA.quadratic;
+    const free = [...shape.theta.keys()].filter(
+      (at) => form.kind === 'flexible' || (at >= first && at < THETA.bends) || at >= THETA.bends + d,
+    );
+    expectGradient((theta, gradient) => logLikelihood({ ...shape, theta }, training, gradient), shape.theta, free);
+  });
+
+  test.each([0, 1e-5])('where the gain and the bends are %d, and series take over', (small) => {
+    const shape = shapeOf({ kind: 'flexible', onAxes: true, scaleAxis: 0 });
+    shape.theta[THETA.gain] = small;
+    bendsOf(shape.theta).fill(small);
+    expectGradient((theta, gradient) => logLikelihood({ ...shape, theta }, training, gradient), shape.theta);
+  });
+
+  test.each(forms)('of the posterior of %j', (form) => {
+    const { logDensity, start } = posteriorOf(shapeOf(form), problem);
+    expectGradient(logDensity, Float64Array.from(start));
+  });
+
+  test.each(forms.filter(({ kind }) => kind === 'flexible'))('of the posterior of %j with angles', (form) => {
+    const { logDensity, start } = posteriorOf({ ...shapeOf(form), rotation: identity }, problem);
+    expectGradient(logDensity, Float64Array.of(...start, ...random.normals(angleCount(d)).map((angle) => 4 * angle)));
+  });
+});
+
+test('a rotation is orthogonal, and survives a change of frame', () => {
+  const rotation = rotate(identity, random.normals(angleCount(d)));
+  const { frame } = carry(
+    { ...neutral({ kind: 'flexible', onAxes: false, scaleAxis: -1 }, problem), rotation },
+    problem,
+  );
+  const z = toRows(points).map((point) =>
+    toRows(frame.whitening).map((line) =>
+      line.reduce((all, w, k) => all + (w * (point[k] - frame.mean[k])) / frame.sd[k], 0),
+    ),
+  );
+  for (const [at, entry] of identity.data.entries()) {
+    expect(z.reduce((all, p) => all + (p[at % d] * p[Math.floor(at / d)]) / z.length, 0)).toBeCloseTo(entry, 8);
+  }
+});
+
+test('the warp inverts, and a bend rises through its pole', () => {
+  for (const power of [0.2, 1, 3]) {
+    const warp = new Warp(power, 4);
+    for (const height of [2, 0, -1e-9, -3, -1e6])
+      expect(Math.abs(warp.invert(warp.apply(height)) - height)).toBeLessThanOrEqual(1e-12 * Math.abs(height));
+  }
+  const bent = Array.from({ length: 200 }, (_, i) => bend(-2 + i / 50, 1));
+  expect(bent.every((value, i) => i === 0 || value > bent[i - 1])).toBe(true);
+});
+
+test.each(forms)('the covariance of %j has the predicted variances on its diagonal', (form) => {
+  const surrogate = new Surrogate(shapeOf(form), { reference: -50, temperature: 3 }, training);
+  const at = fromRows([
+    [0, 0, 0],
+    [1, -2, 0.5],
+    [3, 3, 3],
+  ]);
+  const [{ mean, sd }, { data }] = [surrogate.predict(at), surrogate.covariance(at)];
+  expect(mean).toEqual(surrogate.mean(at));
+  expect(Math.abs(mean[0] - (-50 + 3 * 0.5))).toBeLessThan(1.5);
+  for (const [i, value] of sd.entries()) expect(Math.sqrt(data[i * 4]) / value).toBeCloseTo(1, 5);
+});

@@ -1,8 +1,8 @@
 // Kernel estimates of a density on the unit interval or square, from draws, that stay right up to the edges.
 //
-// The kernel is divided by its mass inside the square, and one multiplicative correction, f = f₀ · K∗(counts / f₀),
-// removes the leading bias both at the edges and at the peaks. Its covariance is a multiple of the inverse Fisher
-// information of a pilot estimate, which is the covariance of a Gaussian but that of one mode where there are several.
+// Near an edge the estimate is a local linear fit, in the positive form of Jones and Foster. One multiplicative
+// correction, f = f₀ · K∗(counts / f₀), then removes the leading bias at the peaks. The kernel's covariance is a multiple
+// of the inverse Fisher information of a pilot estimate: that is the covariance of a Gaussian, but of one mode of several.
 import { clamp, sum, vector } from '../numerics/matrix.js';
 
 /** A symmetric 2 × 2 matrix: xx, xy, yy. */
@@ -32,6 +32,13 @@ const WIDTH = 1;
 const FLOOR = 0.12;
 /** Above this share of the peak a density counts as flat: a contour there would follow only the noise. */
 const PLATEAU = 0.85;
+
+/** Keeps C invertible on a grid of one row, in squared cells. */
+const RIDGE = 1e-3;
+/** The largest logarithm of a correction at an edge. */
+const STEEPEST = 3;
+
+const times = (a: Float64Array, b: Float64Array): Float64Array => a.map((value, at) => value * b[at]);
 
 function inverse([xx, xy, yy]: Symmetric): Symmetric {
   const determinant = xx * yy - xy * xy;
@@ -70,6 +77,30 @@ function smoother({ columns, rows }: Grid, covariance: Symmetric): (field: Float
       }
     }
     return smooth;
+  };
+}
+
+/**
+ * The estimate f̄ exp(−μᵀ C⁻¹ (m − μ)) at each node. Here f̄ is the smoothed field over the kernel's mass inside the
+ * grid, μ and C are the mean and covariance of that part of the kernel, and m is the local mean of the field.
+ */
+function linearEstimator(grid: Grid, kernel: Symmetric, areas: Float64Array): (field: Float64Array) => Float64Array {
+  const smooth = smoother(grid, kernel);
+  const [xs, ys] = [areas.map((_, at) => at % grid.columns), areas.map((_, at) => Math.floor(at / grid.columns))];
+  const localMeans = (field: Float64Array, total: Float64Array, factors: Float64Array[]): Float64Array[] =>
+    factors.map((factor) => smooth(times(field, factor)).map((value, at) => value / total[at]));
+  const inside = smooth(areas);
+  const [x, y, xx, xy, yy] = localMeans(areas, inside, [xs, ys, times(xs, xs), times(xs, ys), times(ys, ys)]);
+  return (field) => {
+    const total = smooth(field);
+    const [mx, my] = localMeans(field, total, [xs, ys]);
+    return total.map((value, at) => {
+      if (value === 0) return 0;
+      const [a, b, c] = inverse([xx[at] - x[at] ** 2 + RIDGE, xy[at] - x[at] * y[at], yy[at] - y[at] ** 2 + RIDGE]);
+      const [dx, dy] = [mx[at] - x[at], my[at] - y[at]];
+      const slope = (x[at] - xs[at]) * (a * dx + b * dy) + (y[at] - ys[at]) * (b * dx + c * dy);
+      return (value / inside[at]) * Math.exp(-clamp(slope, -STEEPEST, STEEPEST));
+    });
   };
 }
 
@@ -126,26 +157,22 @@ export function estimateDensity(nodes: number, distinct: number, xs: Float64Arra
 
   const span = (i: number): number => (i === 0 || i === nodes - 1 ? 0.5 : 1) / (nodes - 1);
   const areas = vector(size, (at) => span(at % nodes) * (ys ? span(Math.floor(at / nodes)) : 1));
-  const estimator = (kernel: Symmetric): ((field: Float64Array) => Float64Array) => {
-    const smooth = smoother(grid, kernel);
-    const inside = smooth(areas);
-    return (field) => smooth(field).map((value, at) => value / inside[at]);
-  };
   const factor = (WIDTH * distinct ** (-1 / (ys ? 10 : 9))) ** 2;
   const overall = inverse(widened(covarianceOf(grid, counts), 1));
   let kernel = widened(inverse(overall), factor);
   for (let pilot = 0; pilot < PILOTS; pilot++) {
-    const [xx, xy, yy] = informationOf(grid, estimator(kernel)(counts)).map(
-      (entry, k) => (1 - FLOOR) * entry + FLOOR * overall[k],
+    const smooth = smoother(grid, kernel);
+    const rough = times(
+      smooth(counts),
+      smooth(areas).map((inside) => 1 / inside),
     );
+    const [xx, xy, yy] = informationOf(grid, rough).map((entry, k) => (1 - FLOOR) * entry + FLOOR * overall[k]);
     kernel = widened(inverse([xx, xy, yy]), factor);
   }
-  const estimate = estimator(kernel);
+  const estimate = linearEstimator(grid, kernel, areas);
   const plain = estimate(counts);
-  const corrected = estimate(counts.map((count, at) => count && count / plain[at])).map(
-    (value, at) => value * plain[at],
-  );
-  const scale = sum(counts) / sum(corrected.map((value, at) => value * areas[at]));
+  const corrected = times(plain, estimate(counts.map((count, at) => count && count / plain[at])));
+  const scale = sum(counts) / sum(times(corrected, areas));
   const values = corrected.map((value) => value * scale);
 
   const atDraws = new Float64Array(xs.length);

@@ -99,18 +99,17 @@ function stan({ posterior, rows, logPosterior }: Chain): Files {
     model: 'frugal_bayes',
     method: 'sample',
     num_samples: rows.length,
-    num_warmup: 0,
+    num_warmup: 1, // That sampler ignores it, but CmdStanPy refuses 0.
     save_warmup: 0,
     thin: 1,
     algorithm: 'fixed_param',
     seed: posterior.seed,
   };
-  const comments = [
-    ['#', provenance(posterior)],
-    ...Object.entries(settings).map(([key, value]) => ['#', key, '=', value]),
-  ];
+  const comments = Object.entries(settings).map(([key, value]) => ['#', key, '=', value]);
   const header = ['lp__', 'accept_stat__', ...rename(posterior.names, identifier, ['chain', 'draw'])];
-  return { 'stan.csv': lines(comments) + csvText([header, ...rows.map((row, i) => [logPosterior[i], 0, ...row])]) };
+  const draws = csvText([header, ...rows.map((row, i) => [logPosterior[i], 0, ...row])]);
+  // CmdStanPy finds the end of the draws by the comment lines after them, where Stan writes its times.
+  return { 'stan.csv': `${lines(comments)}${draws}#\n# ${provenance(posterior)}\n#\n` };
 }
 
 function nodesCSV(integral: Integral): Files {

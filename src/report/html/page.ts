@@ -14,7 +14,9 @@ th, td { padding: .25rem .7rem; text-align: left; vertical-align: top; border-bo
 thead th { border-bottom-color: #222 }
 tbody th { font-weight: 500 }
 .numbers td, .numbers thead th + th { text-align: right; white-space: nowrap }
-figure { margin: 1rem 0; break-inside: avoid }
+figure { margin: 1rem calc(50% - 50vw + 1.5rem); break-inside: avoid }
+figcaption { max-width: 56rem; margin: 0 auto }
+@media print { figure { margin: 1rem 0 } }
 figure > svg { display: block; max-width: 100%; height: auto; margin: 0 auto }
 figcaption, .note { color: #555; font-size: .9rem }
 `;

@@ -18,7 +18,12 @@ function verdictOf({ converged, evaluations, stopReason, warnings, best, logEvid
   const findings = best
     ? [`The log evidence is ${estimateText(logEvidence)}. Other modes: ${search.description.replaceAll('`', '')}.`]
     : [];
-  return verdict(converged, headline, [sentence(stopReason), ...findings], warnings.map(sentence));
+  return verdict(
+    converged && warnings.length === 0,
+    headline,
+    [sentence(stopReason), ...findings],
+    warnings.map(sentence),
+  );
 }
 
 function summaryRow(label: string, { mean, sd, lower95, median, upper95, error }: Summary): string[] {

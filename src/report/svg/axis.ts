@@ -35,6 +35,8 @@ export interface Ruler {
 
 /** Ticks that would need more digits than this are written from an offset, or with a common factor. */
 const MOST_DIGITS = 4;
+/** An axis shorter than this has room for fewer digits. */
+const NARROW = 120;
 const MOST_LINES = 3;
 /** The spacing at which ticks are first tried, and the least room between their labels. */
 const TICK_SPACING = 34;
@@ -66,7 +68,7 @@ interface Marks {
   readonly note?: Content;
 }
 
-function linearMarks({ range, counts }: Axis, count: number): Marks {
+function linearMarks({ range, counts }: Axis, count: number, length: number): Marks {
   const values = scaleLinear(range, [0, 1])
     .ticks(count)
     .filter((value) => !counts || Number.isInteger(value));
@@ -77,7 +79,9 @@ function linearMarks({ range, counts }: Axis, count: number): Marks {
   // The offset is the roundest number near the ticks.
   const unit = 10 ** (place + 2);
   const offset =
-    largest(0) - place < MOST_DIGITS + 1 ? 0 : Number((Math.round(values[0] / unit) * unit).toPrecision(15));
+    largest(0) - place < (length < NARROW ? MOST_DIGITS - 1 : MOST_DIGITS + 1)
+      ? 0
+      : Number((Math.round(values[0] / unit) * unit).toPrecision(15));
   const power = largest(offset) > MOST_DIGITS || place < -MOST_DIGITS + 1 ? largest(offset) : 0;
   const write = (value: number): string => ((value - offset) / 10 ** power).toFixed(Math.max(0, power - place));
   const ticks = values.map((value) => tick(value, Number(write(value)) === 0 ? '0' : typeset(write(value))));
@@ -119,15 +123,17 @@ export function ruler(axis: Axis, length: number, direction: 'x' | 'y', overhang
   const isClear = (mark: Tick, i: number, all: readonly Tick[]): boolean =>
     i === 0 || scale(mark.value) - scale(all[i - 1].value) >= half(mark) + half(all[i - 1]) + TICK_GAP;
   const most = Math.min(6, Math.max(4, Math.round(length / TICK_SPACING)));
-  // Fewer ticks are tried first; failing those, more ticks, of which every second or third is kept.
-  const candidates = [1, 2, 3].flatMap((every) =>
-    Array.from({ length: most }, (_, fewer) => {
-      const { ticks, note } = (axis.log ? logMarks : linearMarks)(axis, most * every - fewer);
-      return { ticks: ticks.filter(isInside).filter((_, i) => i % every === 0), note };
-    }),
-  );
-  const clear = candidates.filter(({ ticks }) => ticks.every(isClear));
+  const marksFor = (count: number): Marks => {
+    const { ticks, note } = (axis.log ? logMarks : linearMarks)(axis, count, length);
+    return { ticks: ticks.filter(isInside), note };
+  };
+  const fewer = Array.from({ length: most }, (_, i) => marksFor(most - i));
+  // Where no round spacing gives two ticks with room between them, the two outermost of a finer one serve.
+  const outermost = Array.from({ length: 3 * most }, (_, i) => marksFor(i + 2)).map(({ ticks, note }) => ({
+    ticks: ticks.filter((_, i) => i === 0 || i === ticks.length - 1),
+    note,
+  }));
   const { ticks, note } =
-    clear.find(({ ticks }) => ticks.length > 1) ?? clear.find(({ ticks }) => ticks.length > 0) ?? candidates[0];
+    [...fewer, ...outermost].find(({ ticks }) => ticks.length > 1 && ticks.every(isClear)) ?? fewer[0];
   return { scale, ticks, label: axis.label, lines: [...wrap(axis.label, length, MOST_LINES), ...(note ? [note] : [])] };
 }

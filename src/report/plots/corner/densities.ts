@@ -38,7 +38,7 @@ export function marginalCurves(marginals: readonly Marginal[], side: number, isA
 }
 
 export function jointRegions(x: Marginal, y: Marginal, side: number, isAlone: boolean): Content {
-  const density = estimateDensity(clamp(Math.round(0.6 * side), 48, 110), x.distinct, x.places, y.places);
+  const density = estimateDensity(clamp(Math.round(0.55 * side), 48, 96), x.distinct, x.places, y.places);
   return [OUTER, INNER].map(({ share, opacity }) =>
     element('path', {
       d: regionAbove(density.values, density.level(share), side),

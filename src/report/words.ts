@@ -32,16 +32,16 @@ export const counted = (count: number, noun: string): string =>
 export const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.$/, '')}.`;
 
 const UNITS = [
-  ['days', 86_400],
+  ['d', 86_400],
   ['h', 3600],
   ['min', 60],
   ['s', 1],
   ['ms', 1e-3],
 ] as const;
 
-/** In the largest unit of which there are at least two. */
+/** In the largest unit that fits. */
 export function duration(seconds: number): string {
-  const [unit, length] = UNITS.find(([, length]) => seconds >= 2 * length) ?? UNITS[UNITS.length - 1];
+  const [unit, length] = UNITS.find(([, length]) => seconds >= length) ?? UNITS[UNITS.length - 1];
   const count = seconds / length;
   return `${count < 10 ? Number(count.toPrecision(2)) : Math.round(count)} ${unit}`;
 }

@@ -98,6 +98,6 @@ test('durations take a fitting unit', () => {
     '3.2 s',
     '5.2 min',
     '2.5 h',
-    '12 days',
+    '12 d',
   ]);
 });

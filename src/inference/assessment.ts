@@ -1,11 +1,12 @@
 // How wrong the surrogate may be where it matters, measured on particles from the last few temperatures.
-import { type Matrix, selectRows, stack, vector } from '../numerics/matrix.js';
+import { dot, stack, sum, type Matrix, vector } from '../numerics/matrix.js';
 import { normalise } from '../numerics/moments.js';
 import { logSumExp } from '../numerics/special.js';
 import type { Landscape } from './landscape.js';
 import type { Data } from './ledger.js';
 import { Ellipsoid } from './sampling/mixture.js';
 import { type Population, type Scored, select } from './sampling/particles.js';
+import { meanSensitivities } from './surrogate/hyperuncertainty.js';
 import { supportLevel } from './surrogate/region.js';
 import { bulkDepth } from './surrogate/warp.js';
 import { K } from './knobs.js';
@@ -35,7 +36,7 @@ const CANDIDATES = 240;
 /** The share of the error variance that may be a bias, beyond what the surrogate's own covariance admits. */
 const COHERENT = 0.08;
 /** The surrogate may plausibly be too low by this many sd. */
-const HOPE = 1.5;
+const HOPE = 0.8;
 /** One wild error counts as at most this many sd. */
 const WORST_ERROR = 7;
 
@@ -63,7 +64,14 @@ function pool(ladder: readonly Population[]): { candidates: Scored; logWeights: 
   return { candidates, logWeights };
 }
 
-export function assess({ surrogate, support }: Landscape, ladder: readonly Population[], data: Data): Assessment {
+/** The factor by which the hyperparameters' uncertainty widens the surrogate's variance over the mass. */
+export function hyperparameterFactor({ surrogate, space }: Landscape, { candidates, weights, covariance: { rows: m, data: c } }: Assessment): number {
+  const spread = (values: Float64Array): number => dot(weights, values.map((value) => value * value)) - dot(weights, values) ** 2;
+  const added = sum(meanSensitivities(surrogate, space, candidates.points).map(spread));
+  return 1 + (added / dot(weights, vector(m, (i) => c[i * m + i])) || 0);
+}
+
+export function assess({ surrogate, support }: Landscape, ladder: readonly Population[], data: Data, hyperFactor: number): Assessment {
   const { coolness } = ladder[ladder.length - 1];
   const { candidates, logWeights } = pool(ladder);
   const m = logWeights.length;
@@ -81,13 +89,14 @@ export function assess({ surrogate, support }: Landscape, ladder: readonly Popul
     return total;
   });
   const common = withMean.reduce((total, value, i) => total + value * weights[i], 0);
-  const inflation = inflationOf(data);
+  // Recent errors already show what the hyperparameters add, so the larger of the two factors applies.
+  const inflation = Math.max(inflationOf(data), hyperFactor);
   // An error shared by all points moves only the evidence. For the rest, KL ≈ ½ Var(error) over the posterior.
   const own = vector(m, (i) => inflation * Math.max(0, c[i * m + i] - 2 * withMean[i] + common));
   // A point's pull on the mean and covariance grows with its distance r, as r² + (r⁴ − 2r² + d)/2; on average d(d + 3)/2.
   const d = candidates.points.columns;
   const share = K.lev ?? 0.5;
-  const leverage = Ellipsoid.around(ladder[ladder.length - 1].points).distances(candidates.points).map((square) => 1 - share + (share * (square * square + d)) / (d * (d + 3)));
+  const leverage = Ellipsoid.around(ladder[ladder.length - 1].points).distances(candidates.points).map((square) => 1 - share + share * Math.min(K.levCap ?? 6, (square * square + d) / (d * (d + 3))));
   const peak = Math.max(...candidates.logLikelihood);
   const hopefulWeights = weights.map((weight, i) => {
     const room = 1 + coolness * (peak - candidates.logLikelihood[i]);

@@ -5,15 +5,13 @@ import { resample } from '../numerics/moments.js';
 import type { Random } from '../numerics/random.js';
 import type { Method } from './methods.js';
 import { quadraticTerms } from './surrogate/model.js';
-import type { Data, Purpose } from './ledger.js';
-import { rank } from './modelling.js';
+import type { Purpose } from './ledger.js';
 import { EXACT, FEWEST_CHECKS } from './stopping.js';
 import type { Round } from './round.js';
 import { targetOf } from './landscape.js';
 import { Ellipsoid } from './sampling/mixture.js';
 import { logDensity } from './sampling/particles.js';
 import { supportLevel } from './surrogate/region.js';
-import { bulkDepth } from './surrogate/warp.js';
 import { K } from './knobs.js';
 
 export interface Choice {
@@ -62,12 +60,12 @@ function climb({ model, cloud, summit, temperature }: Round, count: number, rand
 const BATCH_SHARE = 0.05;
 
 /** How many points to choose in one round, if only one is wanted now. */
-export function batchSize({ evaluations, assessment, model }: Round, usable: number, tolerance: number): number {
+export function batchSize({ evaluations, assessment, model, isExcursion }: Round, usable: number, tolerance: number): number {
   const size = Math.max(1, Math.floor(evaluations * (K.batch ?? BATCH_SHARE)));
   // Nothing can be certain until the quadratic is fixed, and with one value more it may all be.
   const missing = quadraticTerms(model.space.dimension) + 1 - usable;
   if (missing > 0) return Math.min(missing, Math.max(size, model.space.dimension >> 1));
-  return assessment.surrogateError < EXACT * tolerance ? Math.min(size, FEWEST_CHECKS) : size;
+  return isExcursion || assessment.surrogateError < EXACT * tolerance ? Math.min(size, FEWEST_CHECKS) : size;
 }
 
 /** Up to `count` points, given those `pending`. */
@@ -101,44 +99,3 @@ export function choose(round: Round, { acquisition, anneals }: Method, count: nu
   return [...climbs, ...boundary, ...chosen.map((j): Choice => ({ point: row(points, j), purpose: 'learn' }))];
 }
 
-/** Noise above this sd could be hiding structure that matters. It is tested by this many pairs of close points. */
-const SUSPECT_NOISE = 0.05;
-const TWINS = 2;
-/** How far a twin lies toward a particle: too close for any smooth function to differ. */
-const TWIN_STEP = 1e-3;
-
-/** Tells noise from structure that is too fine for the surrogate: only noise makes two close points disagree. */
-export function twin({ model, population }: Round, data: Data, random: Random): Choice[] {
-  const made = data.records.filter(({ purpose }) => purpose === 'noise').length;
-  if (model.surrogate.noise < SUSPECT_NOISE || made >= TWINS) return [];
-  return rank(data, 1).order.slice(made + 1, TWINS + 1).map((i) => {
-    const toward = row(population.points, random.integer(population.points.rows));
-    return { point: row(data.points, i).map((value, k) => value + TWIN_STEP * (toward[k] - value)), purpose: 'noise' };
-  });
-}
-
-/** The classifier is believed once this many points running, each just beyond its margin, were indeed zero. */
-const BEYOND_CHECKS = 2;
-/** How far particles are scattered to find such points, in their own sds. */
-const BEYOND_STEP = 0.7;
-
-/** Tests the classifier where it would cost most if wrong: at the likeliest point that it shuts out on least evidence. */
-export function beyond({ model, population }: Round, data: Data, random: Random): Choice[] {
-  const { support, surrogate, space } = model;
-  const checks = data.values.filter((_, i) => data.records[i].purpose === 'beyond');
-  const passed = checks.length - 1 - checks.findLastIndex((value) => value > -Infinity);
-  if (!support || passed >= (K.beyond ?? BEYOND_CHECKS)) return [];
-  const shape = Ellipsoid.around(population.points);
-  const points = { ...population.points, data: population.points.data.slice() };
-  for (let i = 0; i < points.rows; i++) shape.scatter(points, i, BEYOND_STEP, random);
-  const [levels, prior, mean] = [supportLevel(support, points), space.logPrior(points), surrogate.mean(points)];
-  const gaps = vector(points.rows, () => Infinity);
-  for (const i of data.values.keys()) {
-    if (data.values[i] > -Infinity && data.records[i].purpose !== 'beyond') continue;
-    for (const [j, square] of shape.moved(row(data.points, i), 1).distances(points).entries()) gaps[j] = Math.min(gaps[j], square);
-  }
-  const scores = vector(points.rows, (i) => (levels[i] < -1 ? prior[i] + mean[i] + points.columns * 0.5 * Math.log(gaps[i]) : -Infinity));
-  const best = argmax(scores);
-  const matters = mean[best] > Math.max(...population.logLikelihood) - bulkDepth(points.columns);
-  return scores[best] > -Infinity && matters ? [{ point: row(points, best), purpose: 'beyond' }] : [];
-}

@@ -157,7 +157,7 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
       this.#importance = [];
       return this.#requests(this.#adopted, toRows(points).map((point) => ({ point, purpose: 'importance' })));
     }
-    if (precautions.length > 0) return isFresh ? this.#requests(this.#adopted, precautions.slice(0, Math.max(count, 1))) : [];
+    if (precautions.length > 0) return isFresh ? this.#requests(this.#adopted, precautions) : [];
     const pending = round.model.space.toWorking(fromRows(this.#pending.map(({ values }) => values), space.dimension));
     const size = Math.max(count, batchSize(round, this.#usable, settings.tolerance));
     return this.#requests(this.#adopted, choose(round, method, size, pending, new Random(this.seed, STREAM.choice, asked)));

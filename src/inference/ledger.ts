@@ -27,7 +27,7 @@ export interface EvaluationRecord<Name extends string = string> {
   readonly purpose?: Purpose;
 }
 
-export const PURPOSES = ['start', 'climb', 'learn', 'boundary', 'beyond', 'noise', 'hint', 'search', 'importance'] as const;
+export const PURPOSES = ['start', 'climb', 'learn', 'boundary', 'beyond', 'ridge', 'noise', 'hint', 'search', 'importance'] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
 /** The calls that failed for one cause, and the first of them. */

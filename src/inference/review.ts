@@ -2,11 +2,12 @@
 import { toRows } from '../numerics/matrix.js';
 import { moments } from '../numerics/moments.js';
 import { Random } from '../numerics/random.js';
-import { beyond, type Choice, twin } from './choice.js';
+import type { Choice } from './choice.js';
 import { dataOf, type EvaluationRecord } from './ledger.js';
 import type { Method } from './methods.js';
 import { rank } from './modelling.js';
 import { Opening } from './opening.js';
+import { beyond, ridgeEnds, twin } from './precautions.js';
 import { advance, fullReach, outsetFrom, type Round, SETTLED_DRIFT } from './round.js';
 import { NOT_SEARCHED, type SearchReport, search } from './search.js';
 import type { PlainSettings } from './settings.js';
@@ -37,10 +38,10 @@ function nextRound({ space: first, method, settings }: Setup, records: readonly 
   const best = records[rank(seen, previous?.temperature ?? 1).order[0]].point;
   const space = old.centredOn(old.names.map((name) => best[name]));
   const random = new Random(settings.seed, STREAM.round, records.length);
-  if (previous && space === old) return advance(previous, seen, space, method, random);
+  if (previous && space === old) return advance(previous, seen, space, method, settings.tolerance, random);
   // Moving the cut of a periodic parameter changes the coordinates, so the model starts afresh from its particles.
   const cloud = previous ? { points: space.toWorking(old.toValues(previous.population.points)) } : new Opening(space, settings.start, new Random(settings.seed, STREAM.cloud)).cloud();
-  return advance({ ...outsetFrom(cloud), temperature: previous?.temperature ?? Infinity }, dataOf(records, space), space, method, random);
+  return advance({ ...outsetFrom(cloud), temperature: previous?.temperature ?? Infinity }, dataOf(records, space), space, method, settings.tolerance, random);
 }
 
 export function review(setup: Setup, records: readonly EvaluationRecord[], previous?: Review): Review {
@@ -65,13 +66,14 @@ export function review(setup: Setup, records: readonly EvaluationRecord[], previ
     const { shape } = round.model.surrogate;
     const f = (x: number) => +x.toPrecision(2);
     const t = shape.theta, d = dimension, n = evaluations;
-    console.log(`n=${n} best=${summary.best.toFixed(1)} ${records[n-1].purpose}:${records[n-1].logLikelihood.toFixed(2)}/${records[n-1].predicted?.mean.toFixed(2)}±${f(records[n-1].predicted?.sd ?? 0)} T=${f(round.temperature)} err=${f(assessment.surrogateError)} b=${f(assessment.doubt)} inf=${f(assessment.inflation)} dr=${f(round.drift)} w=${f(round.confined)} r=${f(round.radius)} K=${round.proposal.length} ${shape.form.kind[0]}${shape.form.onAxes ? 'A' : shape.rotation ? 'R' : 'Z'}${shape.form.scaleAxis} lam=${f(Math.exp(t[0]))} g=${f(t[1])} q=${f(Math.exp(t[2]))} a=${f(Math.exp(t[3]))} nz=${f(Math.exp(t[4]))} c=${f(Math.exp(t[5]))}` + (K.trace > 1 ? ` B=${[...t.slice(6, 6 + d)].map((x) => x.toFixed(2))} L=${[...t.slice(6 + d)].map((x) => f(Math.exp(x)))}` : ''));
+    console.log(`n=${n} best=${summary.best.toFixed(1)} ${records[n-1].purpose}:${records[n-1].logLikelihood.toFixed(2)}/${records[n-1].predicted?.mean.toFixed(2)}±${f(records[n-1].predicted?.sd ?? 0)} T=${f(round.temperature)} err=${f(assessment.surrogateError)} b=${f(assessment.doubt)} inf=${f(assessment.inflation)} h=${f(round.hyper?.factor ?? 1)} dr=${f(round.drift)} w=${f(round.confined)} r=${f(round.radius)} K=${round.proposal.length} ${shape.form.kind[0]}${shape.form.onAxes ? 'A' : shape.rotation ? 'R' : 'Z'}${shape.form.scaleAxis} lam=${f(Math.exp(t[0]))} g=${f(t[1])} q=${f(Math.exp(t[2]))} a=${f(Math.exp(t[3]))} nz=${f(Math.exp(t[4]))} c=${f(Math.exp(t[5]))}` + (K.trace > 1 ? ` B=${[...t.slice(6, 6 + d)].map((x) => x.toFixed(2))} L=${[...t.slice(6 + d)].map((x) => f(Math.exp(x)))}` : ''));
   }
   const unfinished = { round, rounds, precautions: [], search: previous?.search ?? NOT_SEARCHED, finished: false };
   if (!method.stoppingRule({ dimension, tolerance: settings.tolerance, rounds, records })) return unfinished;
   if (!method.anneals) return { ...unfinished, finished: true };
   const random = new Random(settings.seed, STREAM.search, evaluations);
+  const checks = [...twin(round, data, random), ...ridgeEnds(round, data), ...beyond(round, data, random)];
+  if (checks.length > 0) return { ...unfinished, precautions: checks };
   const { report, choices } = search(round, data, settings.search, random);
-  const precautions = [...twin(round, data, random), ...beyond(round, data, random), ...choices];
-  return { round, rounds, precautions, search: report, finished: precautions.length === 0 };
+  return { round, rounds, precautions: choices, search: report, finished: choices.length === 0 };
 }

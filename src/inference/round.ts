@@ -1,16 +1,17 @@
 // One round of learning: model the evaluations, cool particles on the model as far as its accuracy allows, and assess it.
 import { concatenate, clamp, row, selectRows, stack, vector } from '../numerics/matrix.js';
 import type { Random } from '../numerics/random.js';
-import { type Assessment, assess } from './assessment.js';
+import { type Assessment, assess, hyperparameterFactor } from './assessment.js';
 import { targetOf } from './landscape.js';
 import type { Data } from './ledger.js';
 import type { Method } from './methods.js';
 import { type Model, rank } from './modelling.js';
-import { Ellipsoid, fitMixture, type Mixture } from './sampling/mixture.js';
-import { type Population, Sampler, type Target } from './sampling/particles.js';
+import { Ellipsoid, type Mixture } from './sampling/mixture.js';
+import { outline, type Population, Sampler, type Target } from './sampling/particles.js';
 import type { Space } from './space.js';
 import { quadraticTerms } from './surrogate/model.js';
 import type { Cloud } from './surrogate/frame.js';
+import { NEARLY } from './stopping.js';
 import { reachPenalty } from './surrogate/region.js';
 import { bulkDepth } from './surrogate/warp.js';
 import { K } from './knobs.js';
@@ -26,6 +27,10 @@ export interface Outset {
   readonly radius: number;
   /** Whether the frame has moved so far that the hyperparameters no longer suit it. */
   readonly stale?: boolean;
+  /** Whether the surrogate was accurate on the posterior itself, and that stayed where it was. */
+  readonly trusted?: boolean;
+  /** The last measurement of `hyperparameterFactor`, and the fit that it was made on. */
+  readonly hyper?: { readonly factor: number; readonly fittedAt: number };
 }
 
 export interface Round extends Outset {
@@ -36,6 +41,7 @@ export interface Round extends Outset {
   readonly assessment: Assessment;
   /** How far the mass moved in this round, as a divergence between Gaussians for each dimension. */
   readonly drift: number;
+  readonly isExcursion: boolean;
   /** The best evaluation. */
   readonly summit: Float64Array;
   /** The share of the particles that lie in the wall of the reach. */
@@ -53,6 +59,8 @@ const MAX_PASSES = 8;
 /** Particles on which the surrogate's sd is sampled. */
 const PROBES = 48;
 const PROPOSAL_COMPONENTS = 5;
+/** The hyperparameters' share of the error is measured again when the evaluations have grown by this factor. */
+const HYPER_GROWTH = 1.12;
 /** When this share of the particles lies in the wall of the reach, it is the wall that holds them there. */
 const PRESSING = 0.05;
 
@@ -88,16 +96,13 @@ export function covering(proposal: Mixture, data: Data, temperature: number): Mi
   const depth = bulkDepth(data.points.columns);
   const good = selectRows(data.points, order.filter((i) => drops[i] < 1.5 * depth));
   const nearest = vector(good.rows, () => Infinity);
-  const cover = (ellipsoid: Ellipsoid): void => {
-    for (const [i, square] of ellipsoid.distances(good).entries()) nearest[i] = Math.min(nearest[i], square);
-  };
-  for (const { ellipsoid } of proposal) cover(ellipsoid);
+  for (const { ellipsoid } of proposal) ellipsoid.lowerToDistances(nearest, good);
   const main = proposal.reduce((a, b) => (b.weight > a.weight ? b : a)).ellipsoid;
   const added: Ellipsoid[] = [];
   for (let i = 0; i < good.rows && added.length < PROPOSAL_COMPONENTS; i++) {
     if (nearest[i] < 2.5 * depth) continue;
     added.push(main.moved(row(good, i).slice(), 0.7));
-    cover(added[added.length - 1]);
+    added[added.length - 1].lowerToDistances(nearest, good);
   }
   const share = 1 / (3 + added.length);
   return [...proposal.map((part) => ({ ...part, weight: part.weight * 3 * share })), ...added.map((ellipsoid) => ({ weight: share, ellipsoid }))];
@@ -139,7 +144,7 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
   const model = method.model(outset.model, { space, data, cloud: outset.cloud, temperature, radius, stale: outset.stale });
 
   // Particles run to the outer edge of the classifier's margin, so that what is in doubt there can be measured.
-  const sampler = new Sampler(method.anneals ? restrained(targetOf(model, -1), model) : targetOf(model, -1), random);
+  const sampler = new Sampler(method.anneals ? restrained(targetOf(model, -1), model) : targetOf(model, -1), random, K.moves ?? 0.8);
   const count = (K.count ?? 300) + 2 * quadraticTerms(d);
   let proposal = covering(outset.proposal, data, temperature);
   let first = sampler.start(proposal, 1 / (temperature * heat(d)), count);
@@ -170,14 +175,14 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
   const warm = ladder.slice(Math.max(0, ladder.findLastIndex(({ coolness }) => coolness * heat(d) <= population.coolness * 1.01)));
   const reached = confined < PRESSING || (!accurate && 1 / population.coolness < hottest) ? 1 / population.coolness : Math.min(temperature, 1 / population.coolness);
   const cloud = accurate && confined < PRESSING ? { points: population.points } : withBestPoints(population, data, reached);
-  const next = { model, temperature: reached, cloud, radius, proposal: fitMixture(warm[0].points, vector(count, () => 1 / count), PROPOSAL_COMPONENTS, random) };
+  const next = { model, temperature: reached, cloud, radius, proposal: outline(warm[0], warm[0].coolness, PROPOSAL_COMPONENTS, random) };
   return { next, population, warm, accurate, confined, drift: divergence(outset.cloud, cloud) / d };
 }
 
 /** A drift above this means that the frame no longer fits the mass. */
 export const SETTLED_DRIFT = 0.25;
 
-export function advance(previous: Outset, data: Data, space: Space, method: Method, random: Random): Round {
+export function advance(previous: Outset, data: Data, space: Space, method: Method, tolerance: number, random: Random): Round {
   for (let outset = previous, passes = 1; ; passes++) {
     const { next, population, warm, accurate, confined, drift } = pass(outset, data, space, method, random);
     const canGoOn = method.anneals && accurate && (outset.temperature > 3 * next.temperature || drift > 1 || confined >= PRESSING);
@@ -185,6 +190,20 @@ export function advance(previous: Outset, data: Data, space: Space, method: Meth
       outset = { ...next, stale: true };
       continue;
     }
-    return { ...next, population, drift, confined, summit: row(data.points, rank(data, next.temperature).order[0]), stale: drift > (K.stale ?? 0.5), evaluations: data.values.length, assessment: assess(next.model, warm, data) };
+    const { model, temperature } = next;
+    let assessment = assess(model, warm, data, 1);
+    let hyper: Round['hyper'];
+    // Measuring what the hyperparameters add costs several fits, so it waits until it could decide the run.
+    if (method.anneals && temperature === 1 && assessment.surrogateError < (K.nearly ?? NEARLY) * tolerance && !K.noHyper) {
+      const known = previous.hyper;
+      const isCurrent = known && (known.fittedAt === model.fittedAt || (known.factor < 2 && model.fittedAt < known.fittedAt * HYPER_GROWTH));
+      hyper = isCurrent ? known : { factor: hyperparameterFactor(model, assessment), fittedAt: model.fittedAt };
+      if (hyper.factor > assessment.inflation) assessment = assess(model, warm, data, hyper.factor);
+    }
+    const summit = row(data.points, rank(data, temperature).order[0]);
+    // A sudden flight from a well-known bulk is most often to a false peak: it is tested before the frame follows it.
+    const isExcursion = previous.trusted === true && !accurate && drift > 1 && !K.noExc;
+    const kept = isExcursion ? { cloud: previous.cloud, proposal: previous.proposal } : {};
+    return { ...next, ...kept, isExcursion, trusted: accurate && temperature === 1 && drift < SETTLED_DRIFT, population, drift, confined, summit, assessment, hyper, stale: !isExcursion && drift > (K.stale ?? 0.5), evaluations: data.values.length };
   }
 }

@@ -13,7 +13,8 @@ import type { Choice } from './choice.js';
 import type { Data } from './ledger.js';
 import { rank } from './modelling.js';
 import type { Round } from './round.js';
-import { Ellipsoid, fitMixture, logGaussianMixture, type Mixture } from './sampling/mixture.js';
+import { Ellipsoid, logGaussianMixture, type Mixture } from './sampling/mixture.js';
+import { outline } from './sampling/particles.js';
 import { supportLevel } from './surrogate/region.js';
 import { bulkDepth } from './surrogate/warp.js';
 import { K } from './knobs.js';
@@ -190,7 +191,7 @@ export function search(round: Round, data: Data, setting: number, random: Random
   const { model: { surrogate, space }, population } = round;
   const d = space.dimension;
   const depth = bulkDepth(d);
-  const mixture = fitMixture(population.points, vector(population.points.rows, () => 1 / population.points.rows), 8, random);
+  const mixture = outline(population, 1, 8, random);
   const main = mixture.reduce((a, b) => (b.weight > a.weight ? b : a)).ellipsoid;
   const shrunk = main.covariance.data.map((entry, at) => (at % (d + 1) === 0 ? entry : entry * (1 - (K.shr ?? SHRINKAGE))));
   const { order } = rank(data, 1);

@@ -93,7 +93,7 @@ export function readSettings(settings: InferenceSettings): Setup {
   const space = readSpace(settings);
   const d = space.dimension;
   const { start = {}, seed = drawSeed(), search = 1, importanceSamples = 0, method: name = 'default' } = settings;
-  const { tolerance = (K.tol ?? 0.01) * Math.max(1, d / 4) } = settings;
+  const { tolerance = (K.tol ?? 0.0035) * (d + 1) } = settings;
   const { maxEvaluations = Math.min(MAX_EVALUATIONS, 400 + 150 * d + quadraticTerms(d) + importanceSamples) } = settings;
   if (maxEvaluations > MAX_EVALUATIONS) {
     throw new RangeError(`maxEvaluations (${maxEvaluations}) is past the limit of ${MAX_EVALUATIONS}; with that many calls to spare, MCMC may serve better`);

@@ -29,7 +29,7 @@ export interface RunState {
 export type StoppingRule = (state: RunState) => boolean;
 
 /** Checks begin once the error is within this many times the tolerance. */
-const NEARLY = 3;
+export const NEARLY = 3;
 /** An error below this share of the tolerance means that the surrogate is all but exact, and needs fewest checks. */
 export const EXACT = 0.01;
 export const FEWEST_CHECKS = 2;
@@ -40,7 +40,7 @@ const confirmedError = (): StoppingRule => ({ rounds, records, tolerance, dimens
   if (!(error <= tolerance)) return false;
   const since = rounds[rounds.findLastIndex((round) => !(round.error <= (K.nearly ?? NEARLY) * tolerance)) + 1].evaluations;
   const checks = records.slice(since, evaluations).filter(({ purpose }) => purpose === 'learn' || purpose === 'boundary').length;
-  return checks >= (error < EXACT * tolerance ? FEWEST_CHECKS : FEWEST_CHECKS + dimension * (K.checks ?? 0.5));
+  return checks >= (error < EXACT * tolerance ? FEWEST_CHECKS : FEWEST_CHECKS + dimension * (K.checks ?? 0.25));
 };
 
 /** The last `count` values near the top were each predicted to within `absolute` plus `relative` times their drop. */

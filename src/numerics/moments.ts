@@ -16,6 +16,7 @@ export function moments({ rows, columns: d, data }: Matrix, weights?: Float64Arr
   const mean = new Float64Array(d);
   for (let i = 0; i < rows; i++) {
     const w = (weights ? weights[i] : 1) / total;
+    if (w === 0) continue;
     // Measured from the first point, so that an offset of 1e12 costs no digits.
     for (let k = 0; k < d; k++) mean[k] += w * (data[i * d + k] - data[k]);
   }
@@ -40,7 +41,9 @@ export const standardDeviations = ({ rows, data }: Matrix): Float64Array => vect
 /** Weights that sum to one, from their logarithms. */
 export function normalise(logWeights: Float64Array): Float64Array {
   const total = logSumExp(logWeights);
-  return vector(logWeights.length, (i) => Math.exp(logWeights[i] - total));
+  const weights = new Float64Array(logWeights.length);
+  for (let i = 0; i < weights.length; i++) weights[i] = Math.exp(logWeights[i] - total);
+  return weights;
 }
 
 /** Kish's effective sample size, (Σ w)²/Σ w². */

@@ -1,7 +1,7 @@
 // Mixtures of ellipsoids: fitted to particles as Gaussians, and used as proposals with Student t tails.
 import { cholesky } from '../../linalg/cholesky.js';
 import { argmax, type Matrix, matrix, sum, vector } from '../../numerics/matrix.js';
-import { effectiveSize, type Moments, moments, resample } from '../../numerics/moments.js';
+import { type Moments, moments, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { logGamma } from '../../numerics/special.js';
 
@@ -62,6 +62,12 @@ export class Ellipsoid implements Moments {
     return squares;
   }
 
+  /** Lowers each entry of `nearest` to its point's squared distance, if that is less. */
+  lowerToDistances(nearest: Float64Array, points: Matrix): void {
+    const squares = this.distances(points);
+    for (let i = 0; i < nearest.length; i++) if (squares[i] < nearest[i]) nearest[i] = squares[i];
+  }
+
   /** Adds `scale` times a zero-mean Gaussian draw to row i of `points`. */
   scatter({ columns: d, data }: Matrix, i: number, scale: number, random: Random): void {
     for (let l = 0; l < d; l++) {
@@ -96,27 +102,34 @@ export function drawMixture(mixture: Mixture, count: number, random: Random): Ma
   return points;
 }
 
+/** The log of each component's weight over its volume, and its squared distance from each point. */
+const termsOf = (mixture: Mixture, points: Matrix) =>
+  mixture.map(({ weight, ellipsoid }) => ({ level: Math.log(weight) - ellipsoid.logVolume, values: ellipsoid.distances(points) }));
+
+/** A term this far below the largest adds nothing to their sum. */
+const NEGLIGIBLE = -20;
+
 /** Turns each component's log terms into its shares of each point, in place, and returns the log of their sum. */
 function shareOut(terms: Float64Array[]): Float64Array {
-  return vector(terms[0].length, (i) => {
-    let top = -Infinity;
-    for (const term of terms) if (term[i] > top) top = term[i];
-    let total = 0;
-    for (const term of terms) {
-      term[i] = term[i] === top ? 1 : Math.exp(term[i] - top);
-      total += term[i];
+  const top = terms[0].slice();
+  for (const term of terms) for (let i = 0; i < top.length; i++) if (term[i] > top[i]) top[i] = term[i];
+  const total = new Float64Array(top.length);
+  for (const term of terms) {
+    for (let i = 0; i < top.length; i++) {
+      const gap = term[i] - top[i];
+      term[i] = gap < NEGLIGIBLE ? 0 : gap < 0 ? Math.exp(gap) : 1;
+      total[i] += term[i];
     }
-    for (const term of terms) term[i] /= total;
-    return total === 1 ? top : top + Math.log(total);
-  });
+  }
+  for (const term of terms) for (let i = 0; i < top.length; i++) term[i] /= total[i];
+  for (let i = 0; i < top.length; i++) if (total[i] > 1) top[i] += Math.log(total[i]);
+  return top;
 }
 
-function logTerms(mixture: Mixture, points: Matrix, profile: (square: number) => number): Float64Array[] {
-  return mixture.map(({ weight, ellipsoid }) => {
-    const level = Math.log(weight) - ellipsoid.logVolume;
-    const terms = ellipsoid.distances(points);
-    for (let i = 0; i < terms.length; i++) terms[i] = level + profile(terms[i]);
-    return terms;
+function gaussianTerms(mixture: Mixture, points: Matrix): Float64Array[] {
+  return termsOf(mixture, points).map(({ level, values }) => {
+    for (let i = 0; i < values.length; i++) values[i] = level - values[i] / 2;
+    return values;
   });
 }
 
@@ -124,11 +137,15 @@ function logTerms(mixture: Mixture, points: Matrix, profile: (square: number) =>
 export function logMixture(mixture: Mixture, points: Matrix): Float64Array {
   const d = points.columns;
   const constant = logGamma((FREEDOM + d) / 2) - logGamma(FREEDOM / 2) - (d / 2) * Math.log(FREEDOM * Math.PI);
-  return shareOut(logTerms(mixture, points, (square) => constant - ((FREEDOM + d) / 2) * Math.log(1 + square / FREEDOM)));
+  const terms = termsOf(mixture, points).map(({ level, values }) => {
+    for (let i = 0; i < values.length; i++) values[i] = constant + level - ((FREEDOM + d) / 2) * Math.log(1 + values[i] / FREEDOM);
+    return values;
+  });
+  return shareOut(terms);
 }
 
 /** The log density with Gaussian components, less d log √(2π). */
-export const logGaussianMixture = (mixture: Mixture, points: Matrix): Float64Array => shareOut(logTerms(mixture, points, (square) => -square / 2));
+export const logGaussianMixture = (mixture: Mixture, points: Matrix): Float64Array => shareOut(gaussianTerms(mixture, points));
 
 /** Steps of expectation-maximisation after each split. */
 const EM_STEPS = 4;
@@ -136,48 +153,45 @@ const EM_STEPS = 4;
 const SHRINKAGE = 1;
 
 /** Expectation-maximisation. Returns the mixture, and the mean log density that it had before the last step. */
-function improve(start: Mixture, points: Matrix, weights: Float64Array, size: number): { mixture: Mixture; fit: number } {
+function improve(start: Mixture, points: Matrix): { mixture: Mixture; fit: number } {
   let mixture = start;
   let fit = 0;
   for (let step = 0; step < EM_STEPS; step++) {
-    const shares = logTerms(mixture, points, (square) => -square / 2);
-    fit = shareOut(shares).reduce((total, value, i) => total + weights[i] * value, 0);
+    const shares = gaussianTerms(mixture, points);
+    fit = sum(shareOut(shares)) / points.rows;
     mixture = mixture.flatMap(({ ellipsoid }, c) => {
-      const own = shares[c];
-      for (let i = 0; i < own.length; i++) own[i] *= weights[i];
-      const weight = sum(own);
-      if (!(weight * size > 1)) return [];
-      const { mean, covariance } = moments(points, own);
-      const kept = 1 / (1 + (weight * size) / (SHRINKAGE * (points.columns + 2)));
+      const members = sum(shares[c]);
+      if (!(members > 1)) return [];
+      const { mean, covariance } = moments(points, shares[c]);
+      const kept = 1 / (1 + members / (SHRINKAGE * (points.columns + 2)));
       for (let at = 0; at < covariance.data.length; at++) covariance.data[at] += kept * (ellipsoid.covariance.data[at] - covariance.data[at]);
-      return { weight, ellipsoid: new Ellipsoid(mean, covariance) };
+      return { weight: members / points.rows, ellipsoid: new Ellipsoid(mean, covariance) };
     });
   }
   return { mixture, fit };
 }
 
 /**
- * Fits a Gaussian mixture. Components are added where the points fit worst, for as long as Akaike's criterion, doubled
+ * Fits a Gaussian mixture. The components are doubled for as long as Akaike's criterion, doubled
  * for the repeats among particles, says that they earn their parameters.
  */
-export function fitMixture(points: Matrix, weights: Float64Array, mostComponents: number, random: Random): Mixture {
+export function fitMixture(points: Matrix, mostComponents: number, random: Random): Mixture {
   const d = points.columns;
-  const size = effectiveSize(weights);
-  const price = ((d + 1) * (d + 2)) / size;
-  const whole = Ellipsoid.around(points, weights);
+  const price = ((d + 1) * (d + 2)) / points.rows;
+  const whole = Ellipsoid.around(points);
   let best = { mixture: [{ weight: 1, ellipsoid: whole }] as Mixture, fit: -d / 2 - whole.logVolume };
-  for (let count = 2; count <= mostComponents && count * price < 1.5; count = Math.ceil(count * 1.5)) {
+  for (let count = 2; count <= mostComponents && count * price < 1.5; count = count === mostComponents ? Infinity : Math.min(mostComponents, 2 * count)) {
     // Seeds as in k-means++: each is drawn in proportion to its squared distance from the nearest before it.
     const nearest = vector(points.rows, () => Infinity);
     const seeds: Component[] = [];
-    for (let odds = weights; seeds.length < count; odds = nearest.map((square, i) => square * weights[i])) {
+    for (let odds = vector(points.rows, () => 1); seeds.length < count; odds = nearest) {
       const [i] = resample(odds, 1, random.uniform());
       const ellipsoid = whole.moved(points.data.slice(i * d, (i + 1) * d), 1 / count);
-      for (const [j, square] of ellipsoid.distances(points).entries()) nearest[j] = Math.min(nearest[j], square);
+      ellipsoid.lowerToDistances(nearest, points);
       seeds.push({ weight: 1 / count, ellipsoid });
       if (!(nearest[argmax(nearest)] > 0)) return best.mixture;
     }
-    const next = improve(seeds, points, weights, size);
+    const next = improve(seeds, points);
     if (next.fit - best.fit > price * (next.mixture.length - best.mixture.length)) best = next;
     else if (count > 2 * best.mixture.length) break;
   }

@@ -1,11 +1,11 @@
 // Sequential Monte Carlo on the surrogate: particles are reweighted, resampled and moved along a path of densities
 //
 //   proposal^(1 − blend) · (prior · likelihood^coolness)^blend
-import { type Matrix, matrix, selectRows, vector } from '../../numerics/matrix.js';
-import { effectiveSize, normalise, resample } from '../../numerics/moments.js';
+import { argmax, type Matrix, matrix, selectRows, vector } from '../../numerics/matrix.js';
+import { effectiveSize, moments, normalise, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { logSumExp } from '../../numerics/special.js';
-import { drawMixture, Ellipsoid, logMixture, type Mixture } from './mixture.js';
+import { drawMixture, Ellipsoid, fitMixture, logMixture, type Mixture } from './mixture.js';
 
 /** Points with the two parts of their log density. */
 export interface Scored {
@@ -24,20 +24,35 @@ export interface Population extends Scored {
   readonly logMass: number;
 }
 
-export const logDensity = ({ logLikelihood, logPrior }: Scored, coolness: number): Float64Array =>
-  vector(logPrior.length, (i) => (logPrior[i] > -Infinity ? logPrior[i] + coolness * logLikelihood[i] : -Infinity));
+export function logDensity({ logLikelihood, logPrior }: Scored, coolness: number): Float64Array {
+  const density = logPrior.slice();
+  for (let i = 0; i < density.length; i++) density[i] += coolness * logLikelihood[i];
+  return density;
+}
 
 export function select({ points, logLikelihood, logPrior }: Scored, indices: ArrayLike<number>): Scored {
-  const pick = (values: Float64Array): Float64Array => vector(indices.length, (j) => values[indices[j]]);
+  const pick = (values: Float64Array): Float64Array => selectRows(matrix(values.length, 1, values), indices).data;
   return { points: selectRows(points, indices), logLikelihood: pick(logLikelihood), logPrior: pick(logPrior) };
+}
+
+/** Particles count as Gaussian while their log density differs from one by less than this variance, for each dimension. */
+const GAUSSIAN_MISFIT = 0.12;
+
+/** A mixture that follows equally weighted particles. Most are near enough Gaussian to spare the search for one. */
+export function outline(particles: Scored, coolness: number, mostComponents: number, random: Random): Mixture {
+  const { rows, columns } = particles.points;
+  const ellipsoid = Ellipsoid.around(particles.points);
+  const density = logDensity(particles, coolness);
+  const misfit = ellipsoid.distances(particles.points).map((square, i) => density[i] + square / 2);
+  if (moments(matrix(rows, 1, misfit)).covariance.data[0] < GAUSSIAN_MISFIT * columns) return [{ weight: 1, ellipsoid }];
+  return fitMixture(particles.points, mostComponents, random);
 }
 
 /** The share of the particles that a step along the path keeps, in effect. */
 const KEPT = 0.4;
-const BISECTIONS = 12;
+const BISECTIONS = 8;
 /** Far more steps than any path needs; past them, the rest is taken at once. */
 const MAX_STEPS = 40;
-/** Moves go on until each particle has, on average, made this many, or until there have been MAX_MOVES. */
 const ACCEPTED_MOVES = 1.2;
 const MAX_MOVES = 8;
 /** Step sizes adapt toward this acceptance rate. */
@@ -47,7 +62,12 @@ const JUMPS = 0.1;
 
 /** The longest step, up to `most`, for which the weights exp(step · slope) keep enough particles. */
 function stepLength(slopes: Float64Array, most: number): number {
-  const keeps = (step: number): number => effectiveSize(normalise(vector(slopes.length, (i) => step * slopes[i])));
+  const top = slopes[argmax(slopes)];
+  const weights = new Float64Array(slopes.length);
+  const keeps = (step: number): number => {
+    for (let i = 0; i < slopes.length; i++) weights[i] = Math.exp(step * (slopes[i] - top));
+    return effectiveSize(weights);
+  };
   const wanted = KEPT * slopes.reduce((alive, slope) => alive + Number(slope > -Infinity), 0);
   if (keeps(most) >= wanted) return most;
   // Bisect the logarithm, as slopes may span many orders of magnitude.
@@ -68,6 +88,8 @@ export class Sampler {
   constructor(
     private readonly target: Target,
     private readonly random: Random,
+    /** Moves go on until each particle has made this many, on average. */
+    private readonly moves = ACCEPTED_MOVES,
   ) {}
 
   /** Anneals from a proposal to the target at `coolness`. Undefined if no draw of the proposal has any mass. */
@@ -108,7 +130,7 @@ export class Sampler {
     const { columns: d, data } = particles.points;
     const current = density(particles);
     const gaussian = Ellipsoid.around(particles.points);
-    for (let move = 0, made = 0; move < MAX_MOVES && made < ACCEPTED_MOVES; move++) {
+    for (let move = 0, made = 0; move < MAX_MOVES && made < this.moves; move++) {
       const turning = move % 2 === 0;
       const { points, logRatio } = turning ? this.crankNicolson(particles.points, gaussian) : this.differences(particles.points);
       const proposed = this.target(points);
@@ -140,8 +162,9 @@ export class Sampler {
       for (let k = 0; k < d; k++) points.data[i * d + k] = gaussian.mean[k] + kept * (data[i * d + k] - gaussian.mean[k]);
       gaussian.scatter(points, i, this.turn, this.random);
     }
-    const [before, after] = [gaussian.distances(from), gaussian.distances(points)];
-    return { points, logRatio: vector(rows, (i) => (after[i] - before[i]) / 2) };
+    const [before, logRatio] = [gaussian.distances(from), gaussian.distances(points)];
+    for (let i = 0; i < rows; i++) logRatio[i] = (logRatio[i] - before[i]) / 2;
+    return { points, logRatio };
   }
 
   /** Differential evolution: x′ = x + γ(a − b), for two other particles. */

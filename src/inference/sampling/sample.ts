@@ -1,10 +1,9 @@
 // The final, careful sample of a density: importance sampling from a mixture fitted to annealed particles.
-import { vector } from '../../numerics/matrix.js';
 import { effectiveSize, normalise } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { logSumExp } from '../../numerics/special.js';
-import { drawMixture, fitMixture, logMixture, type Mixture } from './mixture.js';
-import { logDensity, Sampler, type Scored, type Target } from './particles.js';
+import { drawMixture, logMixture, type Mixture } from './mixture.js';
+import { logDensity, outline, Sampler, type Scored, type Target } from './particles.js';
 
 export interface WeightedSample extends Scored {
   /** They sum to one. */
@@ -18,7 +17,7 @@ export interface WeightedSample extends Scored {
 
 const PARTICLES = 1000;
 const DRAWS = 6000;
-const COMPONENTS = 18;
+const COMPONENTS = 16;
 /** The proposal is refitted, and the draws doubled, until the sample is worth this many or the attempts run out. */
 const WANTED_SIZE = 2000;
 const ATTEMPTS = 4;
@@ -33,8 +32,7 @@ export function sampleTarget(target: Target, start: Mixture, random: Random): We
   let particles: Scored | undefined = sampler.start(start, 1, count);
   if (!particles) return undefined;
   for (let attempt = 1; ; attempt++) {
-    const size = particles.points.rows;
-    const fitted = fitMixture(particles.points, vector(size, () => 1 / size), COMPONENTS, random);
+    const fitted = outline(particles, 1, COMPONENTS, random);
     const scaled = (mixture: Mixture, share: number): Mixture => mixture.map((part) => ({ ...part, weight: part.weight * share }));
     const proposal = [...scaled(fitted, 1 - DEFENCE), ...scaled(start, DEFENCE)];
     const draws = target(drawMixture(proposal, DRAWS * 2 ** (attempt - 1), random));

@@ -21,21 +21,21 @@ const positive = (lower: number, centre: number, upper: number, scale: number): 
 export const NOISE_FLOOR = 1e-4;
 const LEAST_RADIAL = 0.05;
 /** A pole of a bend lies outside the prior's support, or at least this many sd from the mass. */
-const NEAREST_POLE = 6;
+const NEAREST_POLE = 25;
 /** Log lengthscales scatter about their common mean with this sd. */
 const LENGTHSCALE_SPREAD = 0.8;
 
 export function beliefs({ form: { kind, scaleAxis }, frame: { mean, sd }, theta }: Shape, space: Space, points: number): Belief[] {
   const d = mean.length;
   const flexible = kind === 'flexible';
-  const steepest = (gap: number): number => clamp(1 / gap, 1 / NEAREST_POLE, STEEPEST_BEND);
+  const steepest = (gap: number): number => clamp(1 / gap, 1 / (K.pole ?? NEAREST_POLE), STEEPEST_BEND);
   const bend = (k: number): Belief => ({
     centre: 0,
     scale: K.bend ?? 0.1,
     lower: -steepest((space.upper[k] - mean[k]) / sd[k]),
     upper: steepest((mean[k] - space.lower[k]) / sd[k]),
   });
-  const lengthscale = positive(0.05, (K.ell ?? 1.5) * Math.sqrt(d), 300, 0.7);
+  const lengthscale = positive(0.05, (K.ell ?? 3) * Math.sqrt(d), 300, 0.7);
   // With few values to spare, the bends and the warp can explain them all by chance, so the radial part may not vanish.
   const leastRadial = Math.max(LEAST_RADIAL, (K.floor0 ?? 1.5) * Math.exp(-Math.max(0, points - quadraticTerms(d)) / ((K.floorN ?? 2) * (d + 1))));
   return [
@@ -43,7 +43,7 @@ export function beliefs({ form: { kind, scaleAxis }, frame: { mean, sd }, theta 
     scaleAxis < 0 || !flexible ? fixed(theta[THETA.gain]) : { centre: 0, scale: 0.3, lower: -4, upper: 4 },
     // The frame was fitted to the same data, so the prior mean looks better than it is: the amplitude has a floor.
     kind === 'radial' ? fixed(0) : positive(K.quadFloor ?? 0.15, 0.3, 1e5, 1),
-    kind === 'rigid' ? fixed(0) : positive(flexible ? leastRadial : LEAST_RADIAL, K.rad ?? 2, 1e4, 1.5),
+    kind === 'rigid' ? fixed(0) : positive(flexible ? leastRadial : LEAST_RADIAL, K.rad ?? 20, 1e4, 1.5),
     kind === 'radial' ? positive(NOISE_FLOOR / 100, NOISE_FLOOR / 100, 1, 2) : positive(NOISE_FLOOR, NOISE_FLOOR, 5, 2),
     kind === 'radial' ? fixed(0) : positive(kind === 'rigid' ? 1e-12 : 1e-7, 1e-3, 1, 2.5),
     ...Array.from({ length: d }, (_, k) => (flexible ? bend(k) : fixed(bendsOf(theta)[k]))),

@@ -38,7 +38,7 @@ function kernelOf(lengthscale: number, d: number, offset: number): Program {
   if (lengthscale === 0) return leafProgram({ kind: 'polynomial', variance: 1, shape: 1, offset, lengthscales });
   // With variance l², the slope has unit variance, as in the linear kernel.
   const radial = leafProgram({ kind: 'squaredExponential', variance: lengthscale ** 2, lengthscales });
-  return compositeProgram('sum', [radial, leafProgram({ kind: 'constant', variance: offset })]);
+  return offset === 0 ? radial : compositeProgram('sum', [radial, leafProgram({ kind: 'constant', variance: offset })]);
 }
 
 function level({ frame, lengthscale, centres, weights }: Region, points: Matrix, offset: number): Float64Array {

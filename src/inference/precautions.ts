@@ -1,0 +1,83 @@
+// Evaluations made once the stopping rule is met, to catch what the surrogate's own error bars cannot see.
+import { argmax, row, selectRows, stack, vector } from '../numerics/matrix.js';
+import { moments } from '../numerics/moments.js';
+import type { Random } from '../numerics/random.js';
+import type { Choice } from './choice.js';
+import type { Data } from './ledger.js';
+import { rank } from './modelling.js';
+import type { Round } from './round.js';
+import { Ellipsoid } from './sampling/mixture.js';
+import { featuresOf, lengthscalesOf } from './surrogate/model.js';
+import { supportLevel } from './surrogate/region.js';
+import { bulkDepth } from './surrogate/warp.js';
+import { K } from './knobs.js';
+
+/** Noise above this sd could be hiding structure that matters. It is tested by this many pairs of close points. */
+const SUSPECT_NOISE = 0.05;
+const TWINS = 2;
+/** How far a twin lies toward a particle: too close for any smooth function to differ. */
+const TWIN_STEP = 1e-3;
+
+/** Tells noise from structure that is too fine for the surrogate: only noise makes two close points disagree. */
+export function twin({ model, population }: Round, data: Data, random: Random): Choice[] {
+  const made = data.records.filter(({ purpose }) => purpose === 'noise').length;
+  if (model.surrogate.noise < SUSPECT_NOISE || made >= TWINS) return [];
+  return rank(data, 1).order.slice(made + 1, TWINS + 1).map((i) => {
+    const toward = row(population.points, random.integer(population.points.rows));
+    return { point: row(data.points, i).map((value, k) => value + TWIN_STEP * (toward[k] - value)), purpose: 'noise' };
+  });
+}
+
+/** The classifier is believed once this many points running, each just beyond its margin, were indeed zero. */
+const BEYOND_CHECKS = 2;
+/** How far particles are scattered to find such points, in their own sds. */
+const BEYOND_STEP = 0.7;
+
+/** Tests the classifier where it would cost most if wrong: at the likeliest point that it shuts out on least evidence. */
+export function beyond({ model, population }: Round, data: Data, random: Random): Choice[] {
+  const { support, surrogate, space } = model;
+  const checks = data.values.filter((_, i) => data.records[i].purpose === 'beyond');
+  const passed = checks.length - 1 - checks.findLastIndex((value) => value > -Infinity);
+  if (!support || passed >= (K.beyond ?? BEYOND_CHECKS)) return [];
+  const shape = Ellipsoid.around(population.points);
+  const points = { ...population.points, data: population.points.data.slice() };
+  for (let i = 0; i < points.rows; i++) shape.scatter(points, i, BEYOND_STEP, random);
+  const [levels, prior, mean] = [supportLevel(support, points), space.logPrior(points), surrogate.mean(points)];
+  const gaps = vector(points.rows, () => Infinity);
+  for (const i of data.values.keys()) {
+    if (data.values[i] > -Infinity && data.records[i].purpose !== 'beyond') continue;
+    shape.moved(row(data.points, i), 1).lowerToDistances(gaps, points);
+  }
+  const scores = vector(points.rows, (i) => (levels[i] < -1 ? prior[i] + mean[i] + points.columns * 0.5 * Math.log(gaps[i]) : -Infinity));
+  const best = argmax(scores);
+  const matters = mean[best] > Math.max(...population.logLikelihood) - bulkDepth(points.columns);
+  return scores[best] > -Infinity && matters ? [{ point: row(points, best), purpose: 'beyond' }] : [];
+}
+
+/** A ridge's end is the mean of this many outermost particles. */
+const END_PARTICLES = 6;
+/** It must not lie more than this far above its prediction, as measured within this last share of the run. */
+const RIDGE_SLACK = 0.6;
+const RECENT = 0.25;
+
+/**
+ * Evaluates both ends of the ridge along the least quadratic axis. Draws lie in a shell around a ridge, so a funnel's
+ * neck or a long tail can stand well above the surrogate with no evaluation near enough to show it.
+ */
+export function ridgeEnds({ model: { surrogate, space }, population, assessment }: Round, data: Data): Choice[] {
+  const { shape } = surrogate;
+  const d = space.dimension;
+  if (shape.form.kind === 'rigid' || d < 3 || K.noRidge) return [];
+  const recent = data.records.slice(Math.floor((1 - RECENT) * data.records.length)).filter(({ purpose }) => purpose === 'ridge').slice(-2);
+  const slack = (K.slack ?? RIDGE_SLACK) + 3 * surrogate.typicalNoise;
+  if (recent.length === 2 && !recent.some(({ logLikelihood, predicted }) => predicted && logLikelihood > predicted.mean + slack)) return [];
+  const points = stack(population.points, assessment.candidates.points);
+  const { inputs } = featuresOf(shape, points);
+  const axis = (shape.form.onAxes ? d : 0) + argmax(lengthscalesOf(shape.theta).map((value) => -value));
+  const along = Array.from({ length: points.rows }, (_, i) => i).sort((a, b) => row(inputs, a)[axis] - row(inputs, b)[axis]);
+  return [along.slice(0, END_PARTICLES), along.slice(-END_PARTICLES).reverse()].map((end) => {
+    const { mean } = moments(selectRows(points, end));
+    // A constraint need not be convex, so the mean may break it.
+    return { point: space.logPrior({ rows: 1, columns: d, data: mean })[0] > -Infinity ? mean : row(points, end[0]), purpose: 'ridge' };
+  });
+}

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { InferenceLearner, infer } from '../../src/index.js';
+import { InferenceLearner, infer, priors } from '../../src/index.js';
 import { Random } from '../../src/numerics/random.js';
 import {
   bell,
@@ -50,6 +50,17 @@ describe('ask and tell', () => {
   test('points under way count against the budget', () => {
     const learner = new InferenceLearner({ parameters: bell.parameters, seed, maxEvaluations: 6 });
     expect([4, 4, 4].map((count) => learner.ask(count).length)).toEqual([4, 2, 0]);
+  });
+
+  test('bounds with hardly any numbers between them are served or refused, not searched for ever', () => {
+    const prior = priors.uniform(1e16, 1e16 + 4);
+    let tries = 0;
+    const quantile = (p) => (++tries < 100_000 ? prior.quantile(p) : expect.unreachable('an endless search'));
+    try {
+      expect(new InferenceLearner({ parameters: { x: { ...prior, quantile } }, seed }).ask(4)).not.toEqual([]);
+    } catch (error) {
+      expect(String(error)).toMatch(/^RangeError.*x/);
+    }
   });
 
   test('a drawn seed is reported and repeats the run, and another seed does not', async () => {

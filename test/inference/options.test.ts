@@ -155,6 +155,12 @@ describe('further modes', () => {
     expect(Math.abs(posterior.expectation(({ x }) => x > 0.25).value - 0.3)).toBeLessThan(0.06);
   });
 
+  test('two islands in a sea of -Infinity both get their mass', async () => {
+    const logLikelihood = ({ x }) => (Math.abs(Math.abs(x) - 2.5) < 0.5 ? 0 : -Infinity);
+    const posterior = await run({ parameters: bell.parameters, logLikelihood, maxEvaluations: 100 });
+    expectRight(posterior, { logZ: Math.log(0.2), moments: { x: [0, Math.sqrt(6.25 + 1 / 12)] } });
+  });
+
   test('`search` turns the search off, or buys more of it', async () => {
     const narrow = {
       parameters: tilted.parameters,

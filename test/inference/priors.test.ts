@@ -69,8 +69,10 @@ test('a parameter that the data ignore keeps its heavy-tailed prior', async () =
     maxEvaluations: 100,
   });
   expectRight(posterior, { logZ: -Math.log(10), moments: { x: [1, 0.5] } });
-  for (const s of [1, 10])
-    expect(Math.abs(posterior.expectation((p) => p.s < s).value - (2 / Math.PI) * Math.atan(s))).toBeLessThan(0.04);
+  expect(Math.abs(posterior.summary().s.median - 1)).toBeLessThan(0.15);
+  expect(Math.abs(posterior.expectation(({ s }) => s > 20).value - (2 / Math.PI) * Math.atan(1 / 20))).toBeLessThan(
+    0.015,
+  );
 });
 
 describe('joint priors', () => {

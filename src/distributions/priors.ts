@@ -26,7 +26,7 @@ export interface Prior {
   readonly lower: number;
   readonly upper: number;
   /** The axis on which the density is bounded and spreads most evenly, and so the one on which a run works. */
-  readonly axis: 'linear' | 'log' | 'logit';
+  readonly axis: 'linear' | 'log' | 'logit' | 'asinh';
   /** Whether the two ends of the support are the same point. */
   readonly periodic: boolean;
   logDensity(x: number): number;
@@ -181,6 +181,7 @@ function gamma(shape: number, rate: number): Prior {
 function halfCauchy(scale: number): Prior {
   const level = Math.log(2 / Math.PI / checkPositive('priors.halfCauchy: scale', scale));
   return define('halfCauchy', [scale], {
+    axis: 'log',
     lower: 0,
     upper: Infinity,
     logDensity: (x) => (x >= 0 ? level - Math.log1p((x / scale) ** 2) : -Infinity),
@@ -196,6 +197,7 @@ function studentT(dof: number, location = 0, scale = 1): Prior {
   const width = checkPositive('priors.studentT: scale', scale) * Math.sqrt(dof);
   const level = -logBeta(dof / 2, 0.5) - Math.log(width);
   return define('studentT', [dof, location, scale], {
+    axis: 'asinh',
     lower: -Infinity,
     upper: Infinity,
     logDensity: (x) => level - ((dof + 1) / 2) * Math.log1p(((x - location) / width) ** 2),

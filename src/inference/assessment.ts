@@ -45,7 +45,7 @@ export function inflationOf({ records, values, points }: Data): number {
   const floor = Math.max(...values) - 2 * bulkDepth(points.columns);
   const errors = records.flatMap(({ predicted }, i) => {
     if (!predicted || values[i] === -Infinity || Math.max(values[i], predicted.mean) < floor) return [];
-    return Math.min(K.worst ?? WORST_ERROR, Math.abs(Math.max(values[i], floor - bulkDepth(points.columns)) - predicted.mean) / predicted.sd) ** 2;
+    return Math.min(K.worst ?? WORST_ERROR, (Math.abs(Math.max(values[i], floor - bulkDepth(points.columns)) - predicted.mean) * Math.sqrt(predicted.inflation)) / predicted.sd) ** 2;
   });
   const recent = errors.slice(-Math.ceil(Math.max(K.window ?? 4, points.columns, errors.length / 10)));
   return Math.max(1, recent.reduce((a, b) => a + b, 0) / recent.length || 1);

@@ -12,10 +12,20 @@ export interface InferOptions<Name extends string = string> extends InferenceSet
   logLikelihood: Evaluator<Point<NoInfer<Name>>, Value>;
 }
 
-/** The posterior and the evidence, from as few calls of `logLikelihood` as they need. */
+/**
+ * The posterior and the evidence, from as few calls of `logLikelihood` as they need. An error that ends the run carries
+ * the evaluations made as its `records`, so it can be passed as `previous`.
+ */
 export async function infer<Name extends string>(options: InferOptions<Name>): Promise<Posterior<Name>> {
   checkKeys('options', options, ['logLikelihood', ...INFERENCE_SETTINGS, ...RUN_OPTIONS]);
   const { logLikelihood, concurrency, signal, onProgress, onEvaluation, ...settings } = options;
   checkFunction('logLikelihood', logLikelihood);
-  return drive(new InferenceLearner(settings), logLikelihood, { concurrency, signal, onProgress, onEvaluation });
+  const learner = new InferenceLearner(settings);
+  try {
+    return await drive(learner, logLikelihood, { concurrency, signal, onProgress, onEvaluation });
+  } catch (error) {
+    // Not enumerable, so that logging the error does not print them all.
+    if (error instanceof Error) Reflect.defineProperty(error, 'records', { value: learner.records, configurable: true });
+    throw error;
+  }
 }

@@ -3,28 +3,33 @@ import { checkInteger, isRecord, show } from '../numerics/checks.js';
 import { fromRows, toRows } from '../numerics/matrix.js';
 import { Random } from '../numerics/random.js';
 import { batchSize, type Choice, choose } from './choice.js';
-import { type EvaluationRecord, failuresOf, isUsable, type Prediction, type Purpose, readPoint, recordOfError, recordOfValue, type Value } from './ledger.js';
+import { type EvaluationRecord, failuresOf, isUsable, type Purpose, readPoint, recordOfError, recordOfValue, type Value } from './ledger.js';
 import { Opening } from './opening.js';
 import { conclude } from './result/conclude.js';
 import type { Posterior } from './result/posterior.js';
-import { type Review, review, type Setup } from './review.js';
-import { type InferenceSettings, readSettings } from './settings.js';
+import { feelersOf, type Review, review, type Setup } from './review.js';
+import { type InferenceSettings, MAX_EVALUATIONS, readSettings } from './settings.js';
 import type { Point } from './space.js';
+import { FEWEST_CHECKS } from './stopping.js';
 import { STREAM } from './streams.js';
 
 /** A point that has been chosen, as parameter values. */
 interface Request {
   readonly values: readonly number[];
   readonly purpose: Purpose;
-  readonly predicted?: Prediction;
+  readonly predicted?: EvaluationRecord['predicted'];
 }
 
 /** A run ends when this many calls have all thrown; sooner if the error is of a kind that means a slip in the code. */
 const MOST_THROWS = 10;
 const MOST_SLIPS = 5;
 const SLIPS = ['ReferenceError', 'SyntaxError', 'TypeError'];
+/** After a good start, this many throws running mean that the function has broken down, not that it has a hole. */
+const BREAKDOWN = 25;
 /** While nothing finite has been seen, the opening cycles through these multiples of the guess's width. */
 const SEARCH_WIDTHS = [Infinity, 1, 0.1, 3];
+
+const threw = ({ failure }: EvaluationRecord): boolean => failure !== undefined && failure.cause !== 'NaN';
 
 /** Learns a posterior from values that are told to it: `infer` for those who make the calls themselves. */
 export class InferenceLearner<Name extends string = string> implements Learner<Point<Name>, Value, Posterior<Name>> {
@@ -37,6 +42,8 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
   /** Evaluations that count toward the opening: those that the prior allows and that gave a finite value. */
   #usable = 0;
   #failures = 0;
+  /** How many of the records came as `previous`. */
+  readonly #given: number;
   #best = Number.NaN;
   readonly #pending: Request[] = [];
   #queue: Request[] = [];
@@ -51,6 +58,7 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
     this.seed = this.#setup.settings.seed;
     this.#opening = new Opening(this.#setup.space, this.#setup.settings.start, new Random(this.seed, STREAM.opening));
     this.#readPrevious(settings.previous ?? []);
+    this.#given = this.#records.length;
     const guess = this.#opening.guess();
     if (guess) this.#queue.push({ values: toRows(guess)[0], purpose: 'start' });
   }
@@ -59,7 +67,7 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
     const { space, settings } = this.#setup;
     const wanted = Math.min(checkInteger('count', count, 0), settings.maxEvaluations - this.#records.length - this.#pending.length);
     const points: Point<Name>[] = [];
-    while (points.length < wanted) {
+    while (points.length < wanted && this.#breakdown() === undefined) {
       if (this.#queue.length === 0) this.#queue = this.#plan(wanted - points.length);
       const request = this.#queue.shift();
       if (!request) break;
@@ -78,10 +86,15 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
   fail(point: Point<Name>, error: unknown): void {
     const record = recordOfError(this.#read(point), error);
     this.#record(record);
-    const limit = SLIPS.includes(record.failure?.cause ?? '') ? MOST_SLIPS : MOST_THROWS;
-    if (this.#records.length < limit || this.#records.some(({ failure }) => !failure || failure.cause === 'NaN')) return;
+    const calls = this.#records.slice(this.#given);
+    if (calls.length < (SLIPS.includes(record.failure?.cause ?? '') ? MOST_SLIPS : MOST_THROWS) || !calls.every(threw)) return;
     const fix = 'if it is meant to fail there, return -Infinity, or give a start at which it works';
-    throw new Error(`the log likelihood threw on all ${this.#records.length} calls, last at ${show(point)} with: ${record.failure?.message} (${fix})`, { cause: error });
+    throw new Error(`the log likelihood threw on all ${calls.length} calls, last at ${show(point)} with: ${record.failure?.message} (${fix})`, { cause: error });
+  }
+
+  /** Every evaluation so far. With them, a learner can serve as `previous`. */
+  get records(): readonly EvaluationRecord<Name>[] {
+    return this.#records.slice();
   }
 
   progress(): Progress {
@@ -99,36 +112,44 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
       throw new Error(`none of ${records.length} calls gave a finite log likelihood: ${[...zeros, ...counts].join(', ')}; give a start at which it is finite`);
     }
     const latest = this.#usable === 0 ? undefined : this.#importance ? this.#adopted : this.#review();
-    return conclude({ space, settings, records, review: latest, interruption }) as Posterior<Name>;
+    return conclude({ space, settings, records, review: latest, interruption: interruption ?? this.#breakdown() }) as Posterior<Name>;
   }
 
-  #read(point: unknown): Point {
+  #breakdown(): string | undefined {
+    const last = this.#records.slice(Math.max(this.#given, this.#records.length - BREAKDOWN));
+    if (last.length < BREAKDOWN || !last.every((record) => threw(record) && record.predicted)) return undefined;
+    return `the last ${BREAKDOWN} calls all threw (${last[BREAKDOWN - 1].failure?.message})`;
+  }
+
+  #read(point: unknown, path?: string): Point {
     const { space } = this.#setup;
-    return space.named(readPoint(space.names, point));
+    return space.named(readPoint(space.names, point, path));
   }
 
-  #readPrevious(previous: NonNullable<InferenceSettings<Name>['previous']>): void {
-    if (Array.isArray(previous)) {
-      for (const [i, entry] of previous.entries()) {
-        if (!isRecord(entry)) throw new TypeError(`previous[${i}] must be { point, value }, not ${show(entry)}`);
-        this.tell(entry.point as Point, entry.value as Value);
-      }
-    } else if (isRecord(previous) && Array.isArray(previous.records)) {
-      for (const record of previous.records) this.#record({ ...record, point: this.#read(record.point), ...(record.purpose === 'importance' && { purpose: 'learn' }) });
-    } else throw new TypeError(`previous must be an earlier result, or a list of { point, value }, not ${show(previous)}`);
+  #readPrevious(previous: unknown): void {
+    const entries = isRecord(previous) ? previous.records : previous;
+    if (!Array.isArray(entries)) throw new TypeError(`previous must be an earlier result, or a list of { point, value }, not ${show(previous)}`);
+    for (const [i, entry] of entries.entries()) {
+      if (!isRecord(entry)) throw new TypeError(`previous[${i}] must be { point, value }, not ${show(entry)}`);
+      const point = this.#read(entry.point, `previous[${i}].point`);
+      // The importance samples of an earlier run are ordinary evaluations to this one.
+      const purpose = entry.purpose === 'importance' ? { purpose: 'learn' } : {};
+      this.#record(entries === previous ? recordOfValue(point, entry.value) : ({ ...entry, ...purpose, point } as EvaluationRecord));
+    }
   }
 
   #record(record: EvaluationRecord): void {
     const { space } = this.#setup;
+    if (this.#records.length === MAX_EVALUATIONS) throw new RangeError(`that is more evaluations than the limit of ${MAX_EVALUATIONS}; keep the best of them`);
     const values = space.names.map((name) => record.point[name]);
     const at = this.#pending.findIndex((request) => request.values.every((value, k) => value === values[k]));
     const request = at < 0 ? undefined : this.#pending.splice(at, 1)[0];
     this.#records.push({ ...record, ...(request && { purpose: request.purpose }), ...(request?.predicted && { predicted: request.predicted }) });
     this.#known.add(String(values));
     if (record.failure) this.#failures++;
-    if (!isUsable(record)) return;
+    if (!isUsable(record) || !space.allows(values)) return;
     if (!(this.#best >= record.logLikelihood)) this.#best = record.logLikelihood;
-    if (space.allows(values)) this.#usable++;
+    this.#usable++;
   }
 
   #review(): Review {
@@ -147,6 +168,9 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
       return toRows(this.#opening.next(1, width)).map((values) => ({ values, purpose: 'start' }));
     }
 
+    const steps = this.#adopted ? [] : (feelersOf(this.#setup, this.#records)?.next ?? []);
+    if (steps.length > 0) return this.#pending.length > 0 ? [] : toRows(space.toValues(fromRows(steps))).map((values) => ({ values, purpose: 'feeler' }));
+
     const isFresh = this.#adopted !== this.#review();
     this.#adopted = this.#review();
     const { round, precautions, finished } = this.#adopted;
@@ -157,19 +181,19 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
       this.#importance = [];
       return this.#requests(this.#adopted, toRows(points).map((point) => ({ point, purpose: 'importance' })));
     }
-    if (precautions.length > 0) return isFresh ? this.#requests(this.#adopted, precautions) : [];
+    if (precautions.length > 0) return isFresh ? this.#requests(this.#adopted, precautions.slice(0, Math.max(count, FEWEST_CHECKS))) : [];
     const pending = round.model.space.toWorking(fromRows(this.#pending.map(({ values }) => values), space.dimension));
     const size = Math.max(count, batchSize(round, this.#usable, settings.tolerance));
     return this.#requests(this.#adopted, choose(round, method, size, pending, new Random(this.seed, STREAM.choice, asked)));
   }
 
-  #requests({ round: { model } }: Review, choices: readonly Choice[]): Request[] {
+  #requests({ round: { model, assessment: { inflation } } }: Review, choices: readonly Choice[]): Request[] {
     const points = fromRows(choices.map(({ point }) => point));
     const { mean, sd } = model.surrogate.predict(points);
     return toRows(model.space.toValues(points)).map((values, j) => ({
       values,
       purpose: choices[j].purpose,
-      predicted: { mean: mean[j], sd: Math.hypot(sd[j], model.surrogate.typicalNoise) },
+      predicted: { mean: mean[j], sd: Math.sqrt(inflation) * Math.hypot(sd[j], model.surrogate.typicalNoise), inflation },
     }));
   }
 }

@@ -22,12 +22,15 @@ export interface EvaluationRecord<Name extends string = string> {
   /** Present if the call threw or gave NaN. The cause is the error's name. */
   readonly failure?: { readonly cause: string; readonly message: string };
   /** What the surrogate expected before it saw the value. */
-  readonly predicted?: Prediction;
+  readonly predicted?: Prediction & {
+    /** The factor on the model's own variance that this sd includes, for its earlier errors and its hyperparameters. */
+    readonly inflation: number;
+  };
   /** Why the point was chosen; absent for points that were not asked for. */
   readonly purpose?: Purpose;
 }
 
-export const PURPOSES = ['start', 'climb', 'learn', 'boundary', 'beyond', 'ridge', 'noise', 'hint', 'search', 'importance'] as const;
+export const PURPOSES = ['start', 'feeler', 'climb', 'learn', 'boundary', 'beyond', 'ridge', 'noise', 'lead', 'search', 'importance'] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
 /** The calls that failed for one cause, and the first of them. */
@@ -41,7 +44,7 @@ export interface Failure<Name extends string = string> {
 /** The evaluations as a round reads them. */
 export interface Data {
   readonly points: Matrix;
-  /** −Infinity wherever the likelihood counts as zero. */
+  /** −Infinity wherever the likelihood counts as zero, or the prior is. */
   readonly values: Float64Array;
   readonly variances: Float64Array;
   readonly logPrior: Float64Array;
@@ -54,9 +57,9 @@ const FORBIDDEN = -1e20;
 const FORBIDDEN_DROP = 500;
 
 /** The values of a point, in the order of `names`. */
-export function readPoint(names: readonly string[], point: unknown): number[] {
-  checkKeys('point', point, names);
-  return names.map((name) => checkFinite(`point.${name}`, (point as Point)[name]));
+export function readPoint(names: readonly string[], point: unknown, path = 'point'): number[] {
+  checkKeys(path, point, names);
+  return names.map((name) => checkFinite(`${path}.${name}`, (point as Point)[name]));
 }
 
 export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
@@ -72,7 +75,7 @@ export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
   return {
     point,
     logLikelihood,
-    ...(sd !== undefined && logLikelihood > -Infinity && { sd: checkNonNegative(`sd at ${show(point)}`, sd) }),
+    ...(sd !== undefined && logLikelihood > FORBIDDEN && { sd: checkNonNegative(`sd at ${show(point)}`, sd) }),
     ...(derived !== undefined && { derived: { ...(derived as Record<string, number>) } }),
     ...(Number.isNaN(logLikelihood) && { failure: { cause: 'NaN', message: 'the log likelihood was NaN' } }),
   };
@@ -98,16 +101,17 @@ export function failuresOf<Name extends string>(records: readonly EvaluationReco
 
 export function dataOf(records: readonly EvaluationRecord[], space: Space): Data {
   const points = space.toWorking(fromRows(records.map(({ point }) => space.names.map((name) => point[name])), space.dimension));
+  const logPrior = space.logPrior(points);
   const repeats = new Map<number, number>();
   let best = -Infinity;
-  for (const { logLikelihood } of records) {
+  for (const [i, { logLikelihood }] of records.entries()) {
     repeats.set(logLikelihood, 1 + (repeats.get(logLikelihood) ?? 0));
-    if (logLikelihood > best) best = logLikelihood;
+    if (logLikelihood > best && logPrior[i] > -Infinity) best = logLikelihood;
   }
   const values = vector(records.length, (i) => {
     const { logLikelihood } = records[i];
     const isMarker = repeats.get(logLikelihood) !== 1 && logLikelihood < best - FORBIDDEN_DROP;
-    return isUsable(records[i]) && !isMarker ? logLikelihood : -Infinity;
+    return isUsable(records[i]) && !isMarker && logPrior[i] > -Infinity ? logLikelihood : -Infinity;
   });
-  return { points, values, variances: vector(records.length, (i) => (records[i].sd ?? 0) ** 2), logPrior: space.logPrior(points), records };
+  return { points, values, variances: vector(records.length, (i) => (records[i].sd ?? 0) ** 2), logPrior, records };
 }

@@ -73,12 +73,17 @@ export function supportOf(frame: Frame, data: Data, excluded: (i: number) => boo
 /** Up to this many evaluations, every round refits; then refits come each time their number grows by REFIT_GROWTH. */
 const ALWAYS_REFIT = 40;
 const REFIT_GROWTH = 0.1;
+/** A value this many sd from its prediction brings the next refit forward. */
+const SURPRISE = 5;
 
 function learnSurrogate(previous: Model | undefined, { space, data, cloud, temperature, stale }: Situation, drops: Float64Array, order: number[]): Omit<Model, 'space'> {
   const n = data.values.length;
   const d = space.dimension;
   const needed = quadraticTerms(d);
-  const surprised = data.records.slice(previous?.seen).some(({ predicted, logLikelihood }) => predicted && logLikelihood > -Infinity && Math.abs(logLikelihood - predicted.mean) > 5 * predicted.sd);
+  const surprised = order.some((i) => {
+    const { predicted } = data.records[i];
+    return i >= (previous?.seen ?? 0) && predicted && Math.abs(data.values[i] - predicted.mean) * Math.sqrt(predicted.inflation) > SURPRISE * predicted.sd;
+  });
   const isDue = !previous || ((stale || surprised) && (n < 200 || n >= previous.fittedAt * 1.04)) || n <= ALWAYS_REFIT || n >= previous.fittedAt * (1 + (K.refit ?? REFIT_GROWTH)) || (previous.fittedAt <= needed && order.length > needed && order.length < needed + 4);
   if (!isDue && previous.surrogate.scaling.temperature === temperature && previous.seen < n) {
     // Between fits, new points are appended to the factor in O(n²) each.

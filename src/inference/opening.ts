@@ -1,5 +1,5 @@
 // The first points of a run: a Sobol sequence in the user's guess, or else in the prior.
-import { clamp, type Matrix, matrix, selectRows, stack } from '../numerics/matrix.js';
+import { clamp, fromRows, type Matrix, matrix, row } from '../numerics/matrix.js';
 import type { Random } from '../numerics/random.js';
 import { Sobol } from '../numerics/sobol.js';
 import type { PlainSettings } from './settings.js';
@@ -10,13 +10,18 @@ import type { Cloud } from './surrogate/frame.js';
 const AROUND_VALUE = 0.05;
 /** An unbounded prior is opened on its central part, as a heavy tail's extremes say little about the rest. */
 const TAIL = 0.02;
-/** Points drawn at once when a joint prior must be met, and the most drawn before giving up. */
+/** When a joint prior must be met, points are drawn in blocks, and so many at most. */
 const BLOCK = 1024;
-const MOST_DRAWS = 2 ** 21;
+const MOST_BLOCKS = 2048;
+/** If this many blocks are not enough, the guess is tried at other widths too. */
+const PATIENCE = 64;
+const OTHER_WIDTHS = [Infinity, 1, 0.01, 1e-4];
 const CLOUD_POINTS = 256;
 
 export class Opening {
   private readonly sobol: Sobol;
+  /** For each width, points that the joint prior allows and that have not been handed out. */
+  private readonly allowed = new Map<number, Float64Array[]>();
 
   constructor(
     private readonly space: Space,
@@ -39,17 +44,17 @@ export class Opening {
   next(count: number, width = 1): Matrix {
     const { space } = this;
     if (!space.joint) return this.place(this.sobol.next(count), width);
-    let found = matrix(0, space.dimension);
-    for (let drawn = 0; found.rows < count; drawn += BLOCK) {
-      if (drawn >= MOST_DRAWS) {
-        throw new RangeError(`the constraint or logPrior allowed ${found.rows} of ${drawn} points tried; check it, or give a start inside it`);
+    const found = this.allowed.get(width) ?? [];
+    this.allowed.set(width, found);
+    for (let blocks = 0; found.length < count; blocks++) {
+      if (blocks === MOST_BLOCKS) {
+        throw new RangeError(`the constraint or logPrior allowed ${found.length} of ${blocks * BLOCK} points tried; check it, or give a start inside it`);
       }
-      // A guess that the constraint rules out must not end the run, so later blocks also try narrower and wider ones.
-      const values = this.place(this.sobol.next(BLOCK), width * [1, 1, 0.01, Infinity][(drawn / BLOCK) % 4]);
-      const allowed = space.logPrior(space.toWorking(values));
-      found = stack(found, selectRows(values, Array.from(allowed.keys()).filter((i) => allowed[i] > -Infinity).slice(0, count - found.rows)));
+      const values = this.place(this.sobol.next(BLOCK), blocks < PATIENCE ? width : OTHER_WIDTHS[blocks % OTHER_WIDTHS.length]);
+      const prior = space.logPrior(space.toWorking(values));
+      for (let i = 0; i < BLOCK; i++) if (prior[i] > -Infinity) found.push(row(values, i));
     }
-    return found;
+    return fromRows(found.splice(0, count));
   }
 
   /** Enough of the opening's points, in working coordinates, to stand for where they lie. */

@@ -3,17 +3,19 @@ import { toRows } from '../numerics/matrix.js';
 import { moments } from '../numerics/moments.js';
 import { Random } from '../numerics/random.js';
 import type { Choice } from './choice.js';
+import { type Feelers, feelers } from './feelers.js';
 import { dataOf, type EvaluationRecord } from './ledger.js';
 import type { Method } from './methods.js';
 import { rank } from './modelling.js';
 import { Opening } from './opening.js';
 import { beyond, ridgeEnds, twin } from './precautions.js';
 import { advance, fullReach, outsetFrom, type Round, SETTLED_DRIFT } from './round.js';
-import { NOT_SEARCHED, type SearchReport, search } from './search.js';
+import { NOT_SEARCHED, type SearchReport, search } from './search/search.js';
 import type { PlainSettings } from './settings.js';
 import type { Space } from './space.js';
 import type { RunState } from './stopping.js';
 import { STREAM } from './streams.js';
+import type { Cloud } from './surrogate/frame.js';
 import { K } from './knobs.js';
 
 /** What is fixed for a run. */
@@ -32,6 +34,11 @@ export interface Review {
   readonly finished: boolean;
 }
 
+const openingCloud = ({ space, settings }: Setup): Cloud => new Opening(space, settings.start, new Random(settings.seed, STREAM.cloud)).cloud();
+
+export const feelersOf = (setup: Setup, records: readonly EvaluationRecord[]): Feelers | undefined =>
+  feelers(dataOf(records, setup.space), setup.space, () => openingCloud(setup));
+
 function nextRound({ space: first, method, settings }: Setup, records: readonly EvaluationRecord[], previous?: Round): Round {
   const old = previous?.model.space ?? first;
   const seen = dataOf(records, old);
@@ -40,7 +47,7 @@ function nextRound({ space: first, method, settings }: Setup, records: readonly 
   const random = new Random(settings.seed, STREAM.round, records.length);
   if (previous && space === old) return advance(previous, seen, space, method, settings.tolerance, random);
   // Moving the cut of a periodic parameter changes the coordinates, so the model starts afresh from its particles.
-  const cloud = previous ? { points: space.toWorking(old.toValues(previous.population.points)) } : new Opening(space, settings.start, new Random(settings.seed, STREAM.cloud)).cloud();
+  const cloud = previous ? { points: space.toWorking(old.toValues(previous.population.points)) } : (feelersOf({ space, method, settings }, records)?.cloud ?? openingCloud({ space, method, settings }));
   return advance({ ...outsetFrom(cloud), temperature: previous?.temperature ?? Infinity }, dataOf(records, space), space, method, settings.tolerance, random);
 }
 

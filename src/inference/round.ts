@@ -6,7 +6,7 @@ import { targetOf } from './landscape.js';
 import type { Data } from './ledger.js';
 import type { Method } from './methods.js';
 import { type Model, rank } from './modelling.js';
-import { Ellipsoid, type Mixture } from './sampling/mixture.js';
+import { Ellipsoid, type Mixture, mainComponent } from './sampling/mixture.js';
 import { outline, type Population, Sampler, type Target } from './sampling/particles.js';
 import type { Space } from './space.js';
 import { quadraticTerms } from './surrogate/model.js';
@@ -82,8 +82,8 @@ function spreadTemperature(data: Data, temperature: number): number {
 }
 
 /** The reach shrinks when fresh values came in far below their predictions, and grows back otherwise. */
-function nextRadius({ radius, model, temperature }: Outset, { records, points }: Data): number {
-  const fresh = records.slice(model?.seen).filter(({ purpose, logLikelihood }) => purpose === 'learn' && logLikelihood > -Infinity);
+function nextRadius({ radius, model, temperature }: Outset, { records, points, values }: Data): number {
+  const fresh = records.filter(({ purpose }, i) => i >= (model?.seen ?? 0) && purpose === 'learn' && values[i] > -Infinity);
   const misses = fresh.filter(({ predicted, logLikelihood }) => predicted && predicted.mean - logLikelihood > (K.miss ?? 3) * bulkDepth(points.columns) * temperature);
   if (fresh.length === 0) return radius;
   const full = fullReach(points.columns);
@@ -97,7 +97,7 @@ export function covering(proposal: Mixture, data: Data, temperature: number): Mi
   const good = selectRows(data.points, order.filter((i) => drops[i] < 1.5 * depth));
   const nearest = vector(good.rows, () => Infinity);
   for (const { ellipsoid } of proposal) ellipsoid.lowerToDistances(nearest, good);
-  const main = proposal.reduce((a, b) => (b.weight > a.weight ? b : a)).ellipsoid;
+  const main = mainComponent(proposal);
   const added: Ellipsoid[] = [];
   for (let i = 0; i < good.rows && added.length < PROPOSAL_COMPONENTS; i++) {
     if (nearest[i] < 2.5 * depth) continue;
@@ -167,8 +167,8 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
   let population = first;
   let { accurate, confined } = judge(population);
   // Cooling against the wall of the reach would squeeze the particles, and so the frame, into a sliver.
-  while (population.coolness < coolest && confined < PRESSING && (accurate || population.coolness * hottest < 1 - 1e-9)) {
-    population = sampler.cool(population, accurate ? coolest : Math.min(coolest, 1 / hottest));
+  while (population.coolness < coolest && (confined < PRESSING || (accurate && population.coolness * temperature < 1 - 1e-9)) && (accurate || population.coolness * hottest < 1 - 1e-9)) {
+    population = sampler.cool(population, Math.min(coolest, confined >= PRESSING ? 1 / temperature : accurate ? 1 : 1 / hottest));
     ladder.push(population);
     ({ accurate, confined } = judge(population));
   }

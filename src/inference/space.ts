@@ -19,7 +19,13 @@ interface Axis {
 /** Keeps a value off an edge of its support at which the density may be infinite. */
 const EDGE = 2 ** -53;
 
-function axisOf({ axis, periodic, lower, upper }: Prior, cut: number): Axis {
+function axisOf({ axis, periodic, lower, upper, quantile }: Prior, cut: number): Axis {
+  if (axis === 'asinh') {
+    // Linear across the prior's central nine tenths, and logarithmic in its tails.
+    const centre = quantile(0.5);
+    const scale = quantile(0.95) - centre;
+    return { fromValue: (x) => Math.asinh((x - centre) / scale), toValue: (u) => centre + scale * Math.sinh(u), logJacobian: (u) => Math.log(scale * Math.cosh(u)) };
+  }
   if (axis === 'log') return { fromValue: (x) => Math.log(Math.max(x, Number.MIN_VALUE)), toValue: Math.exp, logJacobian: (u) => u };
   if (axis === 'logit') {
     return {

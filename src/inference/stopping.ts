@@ -1,7 +1,7 @@
 import { checkInteger, checkPositive } from '../numerics/checks.js';
 import { dot, fromRows } from '../numerics/matrix.js';
 import { cholesky } from '../linalg/cholesky.js';
-import type { EvaluationRecord } from './ledger.js';
+import { type EvaluationRecord, isUsable } from './ledger.js';
 import { K } from './knobs.js';
 
 /** Where a run stood at the end of one round of learning. */
@@ -39,7 +39,7 @@ const confirmedError = (): StoppingRule => ({ rounds, records, tolerance, dimens
   const { error, evaluations } = rounds[rounds.length - 1];
   if (!(error <= tolerance)) return false;
   const since = rounds[rounds.findLastIndex((round) => !(round.error <= (K.nearly ?? NEARLY) * tolerance)) + 1].evaluations;
-  const checks = records.slice(since, evaluations).filter(({ purpose }) => purpose === 'learn' || purpose === 'boundary').length;
+  const checks = records.slice(since, evaluations).filter(isUsable).filter(({ purpose }) => purpose === 'learn' || purpose === 'boundary').length;
   return checks >= (error < EXACT * tolerance ? FEWEST_CHECKS : FEWEST_CHECKS + dimension * (K.checks ?? 0.25));
 };
 
@@ -53,7 +53,7 @@ const correctPredictions = ({ count, absolute, relative = 0.01 }: { count?: numb
     const needed = count ?? Math.max(4, Math.ceil(dimension / 2));
     // By default, a hundredth of the χ² that holds 68% of a Gaussian, which is close to d + ⅔√d − ⅔.
     const slack = absolute ?? 0.01 * (dimension + (2 / 3) * (Math.sqrt(dimension) - 1));
-    const recent = records.slice(0, evaluations).filter(({ logLikelihood }) => logLikelihood > -Infinity).slice(-needed);
+    const recent = records.slice(0, evaluations).filter(isUsable).slice(-needed);
     const isCorrect = ({ predicted, logLikelihood }: EvaluationRecord): boolean =>
       predicted !== undefined && Math.abs(predicted.mean - logLikelihood) < slack + relative * (best - logLikelihood);
     return recent.length === needed && recent.every(isCorrect);

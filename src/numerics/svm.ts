@@ -3,6 +3,8 @@ import { argmax, type Matrix, vector } from './matrix.js';
 
 /** How far inside the margin a point may lie and still count as outside it. */
 const SLACK = 1e-3;
+/** A further ridge, relative to the diagonal, that keeps far points from making the system singular. */
+const ROUNDING = 1e-13;
 
 /**
  * Trains a support vector machine with squared hinge loss and penalty C, by the active-set method of Lawson and Hanson:
@@ -15,7 +17,7 @@ const SLACK = 1e-3;
 export function trainSvm({ rows: n, data: gram }: Matrix, labels: Float64Array, penalty: number): Float64Array {
   const alpha = new Float64Array(n);
   let support: number[] = [];
-  const entry = (i: number, j: number): number => labels[i] * labels[j] * gram[i * n + j] + (i === j ? 1 / penalty : 0);
+  const entry = (i: number, j: number): number => labels[i] * labels[j] * gram[i * n + j] + (i === j ? 1 / penalty + ROUNDING * gram[i * n + i] : 0);
   // Each pass adds one support vector; a few are later dropped and added again.
   for (let pass = 0; pass < 3 * n; pass++) {
     const violation = vector(n, (i) => (alpha[i] > 0 ? 0 : support.reduce((rest, j) => rest - entry(i, j) * alpha[j], 1)));

@@ -33,7 +33,8 @@ test('the axis is one on which the density is bounded', () => {
   const axes = (...list) => new Set(list.map((prior) => prior.axis));
   expect(axes(priors.logUniform(1, 2), priors.logNormal(0, 1), priors.gamma(0.5, 1))).toEqual(new Set(['log']));
   expect(axes(priors.beta(0.5, 2), priors.beta(2, 0.5))).toEqual(new Set(['logit']));
-  expect(axes(priors.beta(1, 1), priors.gamma(1, 1), priors.halfCauchy(1))).toEqual(new Set(['linear']));
+  expect(axes(priors.beta(1, 1), priors.gamma(1, 1))).toEqual(new Set(['linear']));
+  expect([priors.halfCauchy(1).axis, priors.studentT(3).axis]).toEqual(['log', 'asinh']);
   expect([priors.periodic(0, 1).periodic, priors.uniform(0, 1).periodic]).toEqual([true, false]);
 });
 

@@ -1,6 +1,6 @@
 import type { Matrix } from '../../numerics/matrix.js';
 import type { EvaluationRecord } from '../ledger.js';
-import type { SearchReport } from '../search.js';
+import type { SearchReport } from '../search/search.js';
 import type { PlainSettings } from '../settings.js';
 import type { RoundSummary } from '../stopping.js';
 import type { Estimate, Summary } from './summary.js';
@@ -34,6 +34,8 @@ export interface Account<Name extends string = string> {
   /** Present if `importanceSamples` were asked for and made. */
   readonly importance?: ImportanceCheck<Name>;
   readonly settings: PlainSettings;
+  /** Whether the run had a `logPrior` or a `constraint`. Being functions, those are not stored with the result. */
+  readonly hasJointPrior: boolean;
   /** Every call, in the order in which they finished. */
   readonly records: readonly EvaluationRecord<Name>[];
   readonly history: readonly RoundSummary[];
@@ -45,8 +47,6 @@ export interface Sample {
   readonly effectiveSize: number;
   /** The factor on the surrogate's covariance that its record of errors and its hyperparameters call for. */
   readonly inflation: number;
-  /** False if the run had a `logPrior` or `constraint` that is no longer at hand, so no fresh draws can be made. */
-  readonly renewable: boolean;
 }
 
 export const SAMPLE_SIZE = 4000;

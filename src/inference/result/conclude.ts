@@ -10,11 +10,12 @@ import { covering, outsetFrom } from '../round.js';
 import type { Mixture } from '../sampling/mixture.js';
 import { logDensity, Sampler, type Target } from '../sampling/particles.js';
 import { sampleTarget, type WeightedSample } from '../sampling/sample.js';
-import { NOT_SEARCHED } from '../search.js';
+import { NOT_SEARCHED } from '../search/search.js';
 import type { PlainSettings } from '../settings.js';
 import type { Space } from '../space.js';
 import { STREAM } from '../streams.js';
 import { neutral } from '../surrogate/fitting.js';
+import { quadraticTerms } from '../surrogate/model.js';
 import { supportLevel } from '../surrogate/region.js';
 import { Surrogate } from '../surrogate/surrogate.js';
 import { bulkDepth } from '../surrogate/warp.js';
@@ -63,7 +64,7 @@ function equallyWeighted(landscape: Landscape, weighted: WeightedSample, inflati
   const sure = weighted.weights.map((weight, i) => (levels && levels[i] < SURE_EDGE ? 0 : weight));
   const logWeights = (sure.some((weight) => weight > 0) ? sure : weighted.weights).map(Math.log);
   const { points } = new Sampler(targetOf(landscape, SURE_EDGE), random).renew(weighted, logWeights, SAMPLE_SIZE, (scored) => logDensity(scored, 1));
-  return { points, inflation, effectiveSize: Math.min(SAMPLE_SIZE, weighted.effectiveSize), renewable: true };
+  return { points, inflation, effectiveSize: Math.min(SAMPLE_SIZE, weighted.effectiveSize) };
 }
 
 /** With nothing usable seen, the best estimate is the prior. */
@@ -76,7 +77,7 @@ function priorOnly({ space, settings, records, interruption }: Ending, random: R
   const sample = equallyWeighted(landscape, sampleOrThrow(priorTarget(space), outsetFrom(cloud).proposal, random), 1, random);
   const verdict = { converged: false, stopReason: interruption ?? 'the run is not finished', warnings: ['no call has given a finite value, so the draws are from the prior'] };
   const unknown = { logEvidence: { value: Number.NaN, sd: Infinity }, error: Infinity, noise: 0, search: NOT_SEARCHED, derived: {}, history: [] };
-  return new Posterior({ ...verdict, ...unknown, settings, records }, landscape, sample);
+  return new Posterior({ ...verdict, ...unknown, settings, records, hasJointPrior: space.joint !== undefined }, landscape, sample);
 }
 
 /** Failed calls count as zero likelihood, which matters if the surrogate would have put mass where they were. */
@@ -91,9 +92,11 @@ function failureWarnings({ surrogate }: Landscape, data: Data): string[] {
 }
 
 function stopReasonOf({ settings, records, interruption }: Ending, review: Review): string {
-  if (review.finished) return 'the estimated error is within the tolerance, and fresh evaluations bore that out';
-  const cause = interruption ?? (records.length >= settings.maxEvaluations ? `the budget of ${settings.maxEvaluations} evaluations (maxEvaluations) ran out` : 'the run is not finished');
   const { error, temperature } = review.rounds[review.rounds.length - 1];
+  if (review.finished) {
+    return error <= settings.tolerance ? 'the estimated error is within the tolerance, and the last checks agreed' : `the stopping rule was met, with an estimated error of ${error.toPrecision(2)}`;
+  }
+  const cause = interruption ?? (records.length >= settings.maxEvaluations ? `the budget of ${settings.maxEvaluations} evaluations (maxEvaluations) ran out` : 'the run is not finished');
   if (temperature > 1 || error === Infinity) return `${cause}, and the bulk of the posterior had not been pinned down`;
   if (error > settings.tolerance) return `${cause}, with an estimated error of ${error.toPrecision(2)} against a tolerance of ${settings.tolerance.toPrecision(2)}`;
   return `${cause} before the last checks were made`;
@@ -113,7 +116,7 @@ export function conclude(ending: Ending): Posterior {
   const noise = temperature === 1 && model.surrogate.noise > NEGLIGIBLE_NOISE && settings.method === 'default' ? model.surrogate.noise : 0;
   const { error } = review.rounds[review.rounds.length - 1];
   // Until the bulk is pinned down, the peak itself may be anywhere in the range that the temperature stands for.
-  const unknownPeak = error === Infinity ? temperature * bulkDepth(model.space.dimension) : 0;
+  const unknownPeak = model.surrogate.training.points.rows < quadraticTerms(model.space.dimension) && !review.finished ? Infinity : error === Infinity ? temperature * bulkDepth(model.space.dimension) : 0;
   const account: Account = {
     converged: review.finished,
     stopReason: stopReasonOf(ending, review),
@@ -128,6 +131,7 @@ export function conclude(ending: Ending): Posterior {
     search: review.search,
     derived: summariseDerived(model, sample, data),
     settings,
+    hasJointPrior: model.space.joint !== undefined,
     records,
     history: review.rounds.map(({ mean, covariance, ...summary }) => ({ ...summary, logEvidence: { ...summary.logEvidence, value: summary.logEvidence.value - priorMass.value } })),
   };

@@ -33,7 +33,7 @@ export function importanceCheck(posterior: Posterior, records: readonly Evaluati
     }),
     sd: each((name) => {
       const stretch = corrected((z) => (z * z - 1) / 2, name);
-      return { value: summary[name].sd * Math.exp(stretch.value), sd: summary[name].sd * stretch.sd };
+      return { value: summary[name].sd * Math.exp(stretch.value - corrected((z) => z, name).value ** 2 / 2), sd: summary[name].sd * stretch.sd };
     }),
   };
 }

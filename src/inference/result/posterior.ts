@@ -52,7 +52,8 @@ export class Posterior<Name extends string = string> {
     this.seed = account.settings.seed;
     this.evaluations = account.records.length;
     this.failures = failuresOf(account.records);
-    const [best] = account.records.filter(isUsable).sort((a, b) => b.logLikelihood - a.logLikelihood);
+    const ranked = account.records.filter(isUsable).sort((a, b) => b.logLikelihood - a.logLikelihood);
+    const best = ranked.find(({ point }) => landscape.space.allows(readPoint(names, point)));
     if (best) this.best = { point: best.point, logLikelihood: best.logLikelihood };
   }
 
@@ -152,7 +153,9 @@ export class Posterior<Name extends string = string> {
 
   /** The stored draws, and then as many more as are wanted, each block moved on from the last by MCMC. */
   *#blocks(): Generator<Matrix> {
-    const { points, renewable } = this.#sample;
+    const { points } = this.#sample;
+    // A loaded result lacks the function behind a joint prior, and can only repeat its stored draws.
+    const renewable = !this.hasJointPrior || this.#landscape.space.joint !== undefined;
     do yield points;
     while (!renewable);
     const target = targetOf(this.#landscape, SURE_EDGE);

@@ -26,7 +26,7 @@ export interface PosteriorJSON {
 export function store(account: Account, { space, surrogate, support, reach }: Landscape, sample: Sample, summary: Record<string, Summary>): PosteriorJSON {
   const { shape, scaling, training } = surrogate;
   const parameters = space.names.map((name, k) => ({ name, prior: priorToJSON(space.priors[k]), cut: space.cuts[k] }));
-  const rest = { ...account, surrogate: { shape, scaling, training, support, reach }, sample: { ...sample, renewable: sample.renewable && !space.joint } };
+  const rest = { ...account, surrogate: { shape, scaling, training, support, reach }, sample };
   return { format: FORMAT, version: VERSION, parameters, ...(toPlain({ evaluations: account.records.length, summary, ...rest }) as object) };
 }
 
@@ -39,6 +39,7 @@ const statistics: Reader<Statistics> = (name, value) => mapStatistics((key) => r
 function accountReader(space: Space): Reader<Account> {
   return objectOf<Account>({
     converged: flag,
+    hasJointPrior: flag,
     stopReason: readText,
     warnings: listOf(readText),
     logEvidence: estimate,
@@ -58,12 +59,12 @@ function accountReader(space: Space): Reader<Account> {
     }),
     records: listOf(
       objectOf({
-        point: (_, value) => space.named(readPoint(space.names, value)),
+        point: (name, value) => space.named(readPoint(space.names, value, name)),
         logLikelihood: readNumber,
         sd: optional(checkNonNegative),
         derived: optional(recordOf(readNumber)),
         failure: optional(objectOf({ cause: readText, message: readText })),
-        predicted: optional(objectOf({ mean: readNumber, sd: readNumber })),
+        predicted: optional(objectOf({ mean: readNumber, sd: readNumber, inflation: readNumber })),
         purpose: optional(choiceOf(PURPOSES)),
       }),
     ),
@@ -95,7 +96,11 @@ function readLandscape(name: string, value: unknown, space: Space): Landscape {
     support: optional(listOf(region)),
     reach: optional(region),
   })(name, value);
-  return { space, surrogate: new Surrogate(shape, scaling, training), support: support?.length ? support : undefined, reach };
+  try {
+    return { space, surrogate: new Surrogate(shape, scaling, training), support: support?.length ? support : undefined, reach };
+  } catch (cause) {
+    throw new RangeError(`${name} holds numbers that no fit could have given; the file is damaged`, { cause });
+  }
 }
 
 export function restore(json: unknown): [Account, Landscape, Sample] {
@@ -107,7 +112,7 @@ export function restore(json: unknown): [Account, Landscape, Sample] {
   const parameters = listOf(objectOf({ name: readText, prior: priorFromJSON, cut: checkFinite }))('parameters', json.parameters);
   checkInteger('the number of parameters', parameters.length, 1, MAX_PARAMETERS);
   const space = new Space(parameters.map(({ name }) => name), parameters.map(({ prior }) => prior), undefined, parameters.map(({ cut }) => cut));
-  const sample = objectOf({ points: matrixOf(space.dimension), effectiveSize: checkPositive, inflation: checkPositive, renewable: flag })('sample', json.sample);
+  const sample = objectOf({ points: matrixOf(space.dimension), effectiveSize: checkPositive, inflation: checkPositive })('sample', json.sample);
   checkInteger('the number of sample.points', sample.points.rows, SAMPLE_SIZE);
   return [accountReader(space)('posterior', json), readLandscape('surrogate', json.surrogate, space), sample];
 }

@@ -85,6 +85,8 @@ export interface Component {
 /** Weights sum to one. */
 export type Mixture = readonly Component[];
 
+export const mainComponent = (mixture: Mixture): Ellipsoid => mixture.reduce((a, b) => (b.weight > a.weight ? b : a)).ellipsoid;
+
 /** Degrees of freedom of a proposal's components. Even, so that a χ² draw is a sum of exponentials. */
 const FREEDOM = 8;
 

@@ -49,11 +49,11 @@ function level({ frame, lengthscale, centres, weights }: Region, points: Matrix,
 function train(frame: Frame, z: Matrix, inside: readonly number[], outside: readonly number[], lengthscale: number) {
   const points = selectRows(z, [...inside, ...outside]);
   const labels = vector(points.rows, (i) => (i < inside.length ? 1 : -1));
-  const weights = trainSvm(kernelMatrix(kernelOf(lengthscale, z.columns, BIAS_VARIANCE), points, points), labels, PENALTY);
+  const gram = kernelMatrix(kernelOf(lengthscale, z.columns, BIAS_VARIANCE), points, points);
+  const weights = trainSvm(gram, labels, PENALTY);
   const kept = Array.from(weights.keys()).filter((i) => weights[i] !== 0);
   const region = { frame, lengthscale, centres: selectRows(points, kept), weights: Float64Array.from(kept, (i) => weights[i]) };
-  // With a squared hinge, a support vector falls short of the margin by its weight over C.
-  return { region, separates: weights.every((weight) => Math.abs(weight) < (1 - SEPARATED) * PENALTY) };
+  return { region, separates: kept.every((i) => labels[i] * dot(row(gram, i), weights) > SEPARATED) };
 }
 
 /** A few flat walls that between them shut out every point outside, or undefined if no such were found. */

@@ -49,16 +49,13 @@ export class Surrogate {
     return { mean, sd: sd.map((value, i) => value * slope[i]) };
   }
 
-  leaveOneOut(points: Matrix): Float64Array {
+  /** The error in each training value's prediction from all the others. */
+  leaveOneOut(): Float64Array {
     const { residual } = this.gp.leaveOneOut();
-    const latent = this.latent(this.training.points);
-    const t = this.training.points; const d = t.columns;
-    return vector(points.rows, (j) => {
-      for (let i = 0; i < t.rows; i++) if (t.data[i * d] === points.data[j * d]) {
-        const h = this.training.heights[i];
-        return h - this.warp.invert(this.warp.apply(h) - residual[i] * Math.exp(latent.logScale[i]));
-      }
-      return Infinity;
+    const { logScale } = featuresOf(this.shape, this.training.points);
+    return this.training.heights.map((height, i) => {
+      const predicted = this.warp.invert(this.warp.apply(height) - residual[i] * Math.exp(logScale[i]));
+      return this.scaling.temperature * (height - predicted);
     });
   }
 

@@ -1,0 +1,43 @@
+// How many of the supposed modes the evaluations have ruled out, and where to probe for the rest.
+import { argmax, row, selectRows, vector } from '../../numerics/matrix.js';
+import { HINT, type Scene, SUPPOSED, type Supposed, supposedDrops } from './scene.js';
+import { K } from '../knobs.js';
+
+/** A rigid surrogate with less noise than this is exact, and a mode then shows even where it lies so far under it. */
+const EXACT_NOISE = 0.003;
+const EXACT_MARGIN = 5;
+
+export interface Coverage {
+  /** The share of supposed modes that would have shown by now. */
+  readonly share: number;
+  /** Greedily chosen points, each of which rules out at least `leastGain` of them all. */
+  readonly probes: readonly Float64Array[];
+}
+
+export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProbes: number): Coverage {
+  const { surrogate } = scene.landscape;
+  const { drops, expected, ratios, points } = scene;
+  const isExact = surrogate.shape.form.kind === 'rigid' && surrogate.typicalNoise < EXACT_NOISE && !scene.isHint.includes(true);
+  /** A mode shows at a point if its own drop there is below this. */
+  const showsBelow = (drop: number): number => (isExact ? drop + EXACT_MARGIN : (K.shows ?? HINT) * drop);
+  const atData = supposedDrops(scene, modes, points);
+  let hidden = Array.from(modes.widths.keys()).filter((h) => drops.every((drop, j) => atData[h * drops.length + j] >= showsBelow(drop)));
+  const share = 1 - hidden.length / SUPPOSED;
+
+  // Where the tails are heavier than the known modes suggest, a probe sees that much less.
+  const farthest = Array.from(expected.keys()).sort((a, b) => expected[b] - expected[a]).slice(0, points.columns + 1);
+  const realism = Math.min(1, Float64Array.from(farthest, (j) => ratios[j]).sort()[farthest.length >> 1]);
+  const candidates = selectRows(modes.centres, hidden);
+  const atCandidates = supposedDrops(scene, modes, candidates);
+  const limits = scene.known(candidates).map((drop) => showsBelow(realism * Math.abs(drop)));
+  const sees = (c: number, h: number): boolean => atCandidates[h * candidates.rows + c] < limits[c];
+  const probes: Float64Array[] = [];
+  while (probes.length < mostProbes && hidden.length > 0) {
+    const gains = vector(candidates.rows, (c) => hidden.reduce((count, h) => count + Number(sees(c, h)), 0));
+    const best = argmax(gains);
+    if (gains[best] < Math.max(1, leastGain * SUPPOSED)) break;
+    probes.push(row(candidates, best));
+    hidden = hidden.filter((h) => !sees(best, h));
+  }
+  return { share, probes };
+}

@@ -1,0 +1,119 @@
+// What the search for further modes knows, and the modes that it supposes.
+//
+// A mode that matters is about as high as the known ones, and is supposed to be roughly their shape. Its tail then sets
+// a floor under the log likelihood everywhere. So each evaluation either rules out a ball of places where it could be
+// or, by lying above the known modes' tails, hints at its distance.
+import { type Matrix, matrix, row, selectRows, vector } from '../../numerics/matrix.js';
+import type { Random } from '../../numerics/random.js';
+import { Sobol } from '../../numerics/sobol.js';
+import { multiplyTransposed } from '../../wasm/linalg.js';
+import type { Landscape } from '../landscape.js';
+import type { Data } from '../ledger.js';
+import type { Round } from '../round.js';
+import { Ellipsoid, logGaussianMixture, type Mixture, mainComponent } from '../sampling/mixture.js';
+import { outline } from '../sampling/particles.js';
+import { supportLevel } from '../surrogate/region.js';
+import type { Surrogate } from '../surrogate/surrogate.js';
+import { bulkDepth } from '../surrogate/warp.js';
+import { K } from '../knobs.js';
+
+/** Supposed modes: how many, their widths over the main mode's, and the prior probability left out at each end. */
+export const SUPPOSED = 400;
+const NARROWEST = 0.5;
+const WIDEST = 1.3;
+const RIM = 0.08;
+/** The correlations of the main mode are shrunk by this much for a supposed one. */
+const SHRINKAGE = 0.3;
+const COMPONENTS = 8;
+/** A value hints at another mode when its drop is below this share of what the known modes' tails give… */
+export const HINT = 0.7;
+/** …and the other values did not foretell it to within this share. */
+const FORETOLD = 0.05;
+/** Beside a rigid surrogate, it is enough to lie above it by one, plus this share of the drop and so many sd of noise. */
+const RIGID_SLACK = 0.01;
+const NOISE_SDS = 4;
+
+export interface Supposed {
+  readonly centres: Matrix;
+  readonly widths: Float64Array;
+}
+
+export interface Scene {
+  readonly landscape: Landscape;
+  /** The known modes, and the shape of a supposed one. */
+  readonly mixture: Mixture;
+  readonly shape: Ellipsoid;
+  /** The highest log likelihood, from which drops are measured. */
+  readonly top: number;
+  /** The finite evaluations: their places among all, their points and their drops. */
+  readonly indices: readonly number[];
+  readonly points: Matrix;
+  readonly drops: Float64Array;
+  /** What the known modes alone would give at each, and the drop as a share of that. */
+  readonly expected: Float64Array;
+  readonly ratios: Float64Array;
+  readonly isHint: readonly boolean[];
+  /** The drop that the known modes alone would give. */
+  known(points: Matrix): Float64Array;
+}
+
+/** The size of each value's leave-one-out error; infinite for those too low to be in the surrogate's training set. */
+function surprises(surrogate: Surrogate, points: Matrix): Float64Array {
+  const errors = new Map(Array.from(surrogate.leaveOneOut(), (error, i) => [String(row(surrogate.training.points, i)), error]));
+  return vector(points.rows, (j) => Math.abs(errors.get(String(row(points, j))) ?? Infinity));
+}
+
+export function sceneOf({ model: landscape, population }: Round, data: Data, random: Random): Scene {
+  const { surrogate, space } = landscape;
+  const d = space.dimension;
+  const depth = bulkDepth(d);
+  const mixture = outline(population, 1, COMPONENTS, random);
+  const { mean, covariance } = mainComponent(mixture);
+  const shape = new Ellipsoid(mean, matrix(d, d, covariance.data.map((entry, at) => (at % (d + 1) === 0 ? entry : entry * (1 - SHRINKAGE)))));
+  const top = Math.max(...population.logLikelihood);
+  const peak = Math.max(...logGaussianMixture(mixture, population.points));
+  // A rigid surrogate is the known mode and nothing else. A flexible one has bent to the hints, so its particles stand in.
+  const isRigid = surrogate.shape.form.kind === 'rigid';
+  const known = (points: Matrix): Float64Array =>
+    isRigid ? surrogate.mean(points).map((value) => top - value) : logGaussianMixture(mixture, points).map((value) => peak - value);
+
+  const indices = Array.from(data.values.keys()).filter((i) => data.values[i] > -Infinity);
+  const points = selectRows(data.points, indices);
+  const drops = Float64Array.from(indices, (i) => Math.max(0, top - data.values[i]));
+  const expected = known(points);
+  const ratios = drops.map((drop, j) => (drop + depth) / (Math.abs(expected[j]) + depth));
+  const errors = isRigid ? undefined : surprises(surrogate, points);
+  const standsOut = (drop: number, j: number): boolean =>
+    errors ? ratios[j] < HINT && errors[j] > (K.loo ?? FORETOLD) * drop : expected[j] - drop > 1 + RIGID_SLACK * drop + NOISE_SDS * surrogate.typicalNoise;
+  const isHint = Array.from(drops, (drop, j) => expected[j] > 2 * depth && standsOut(drop, j));
+  return { landscape, mixture, shape, top, indices, points, drops, expected, ratios, isHint, known };
+}
+
+/** The drop that each supposed mode (a row) would give at each point (a column). */
+export function supposedDrops({ shape }: Scene, { centres, widths }: Supposed, points: Matrix): Float64Array {
+  const { data } = multiplyTransposed(shape.whiten(centres), shape.whiten(points));
+  const [own, other] = [shape.distances(centres), shape.distances(points)];
+  for (let h = 0, at = 0; h < centres.rows; h++) {
+    const scale = 0.5 / widths[h] ** 2;
+    for (let j = 0; j < points.rows; j++, at++) data[at] = scale * Math.max(0, own[h] + other[j] - 2 * data[at]);
+  }
+  return data;
+}
+
+/** Keeps the supposed modes that the prior and the classifier allow, and that are not in the known bulk. */
+export function possible({ landscape: { space, support }, known }: Scene, { centres, widths }: Supposed): Supposed {
+  const [prior, drops, levels] = [space.logPrior(centres), known(centres), support && supportLevel(support, centres)];
+  const isPossible = (h: number): boolean => prior[h] > -Infinity && Math.abs(drops[h]) > bulkDepth(centres.columns) && !(levels && levels[h] < -1);
+  const kept = Array.from(prior.keys()).filter(isPossible);
+  return { centres: selectRows(centres, kept), widths: Float64Array.from(kept, (h) => widths[h]) };
+}
+
+export const drawWidths = (random: Random): Float64Array => vector(SUPPOSED, () => NARROWEST * (WIDEST / NARROWEST) ** random.uniform());
+
+/** Supposed modes, spread over the prior. */
+export function suppose(scene: Scene, random: Random): Supposed {
+  const { space } = scene.landscape;
+  const unit = new Sobol(space.dimension, random).next(SUPPOSED);
+  const centres = space.fromProbabilities({ ...unit, data: unit.data.map((p) => RIM + p * (1 - 2 * RIM)) });
+  return possible(scene, { centres, widths: drawWidths(random) });
+}

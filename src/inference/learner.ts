@@ -67,11 +67,12 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
     const { space, settings } = this.#setup;
     const wanted = Math.min(checkInteger('count', count, 0), settings.maxEvaluations - this.#records.length - this.#pending.length);
     const points: Point<Name>[] = [];
-    while (points.length < wanted && this.#breakdown() === undefined) {
+    // An opening point may have been told already, but if the guess holds too few numbers, repeats are all there is.
+    for (let skips = this.#known.size; points.length < wanted && this.#breakdown() === undefined; ) {
       if (this.#queue.length === 0) this.#queue = this.#plan(wanted - points.length);
       const request = this.#queue.shift();
       if (!request) break;
-      if (this.#known.has(String(request.values)) && request.purpose === 'start') continue;
+      if (this.#known.has(String(request.values)) && request.purpose === 'start' && skips-- > 0) continue;
       this.#known.add(String(request.values));
       this.#pending.push(request);
       points.push(space.named(request.values));

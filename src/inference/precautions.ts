@@ -1,12 +1,14 @@
 // Evaluations made once the stopping rule is met, to catch what the surrogate's own error bars cannot see.
-import { argmax, row, selectRows, stack, vector } from '../numerics/matrix.js';
-import { moments } from '../numerics/moments.js';
+import { argmax, row, selectRows, stack, sum, vector } from '../numerics/matrix.js';
+import { moments, resample } from '../numerics/moments.js';
 import type { Random } from '../numerics/random.js';
 import type { Choice } from './choice.js';
 import type { Data } from './ledger.js';
 import { rank } from './modelling.js';
 import type { Round } from './round.js';
 import { Ellipsoid } from './sampling/mixture.js';
+import type { WeightedSample } from './sampling/sample.js';
+import { NEARLY } from './stopping.js';
 import { featuresOf, lengthscalesOf } from './surrogate/model.js';
 import { supportLevel } from './surrogate/region.js';
 import { bulkDepth } from './surrogate/warp.js';
@@ -80,4 +82,19 @@ export function ridgeEnds({ model: { surrogate, space }, population, assessment 
     // A constraint need not be convex, so the mean may break it.
     return { point: space.logPrior({ rows: 1, columns: d, data: mean })[0] > -Infinity ? mean : row(points, end[0]), purpose: 'ridge' };
   });
+}
+
+/** Draws of the final sample on which the surrogate's sd is looked at. */
+const AUDITED = 200;
+
+/**
+ * The final sample is larger and more careful than a round's particles, and can find mass that they missed. If the
+ * surrogate is far less sure of that than the round believed, the most doubtful draws are evaluated.
+ */
+export function audit({ model, assessment }: Round, sample: WeightedSample, tolerance: number, random: Random): Choice[] {
+  const points = selectRows(sample.points, resample(sample.weights, AUDITED, random.uniform()));
+  const { sd } = model.surrogate.predict(points);
+  const error = sum(sd.map((value) => value ** 2 / (1 + value ** 2))) / (2 * AUDITED);
+  const isWorse = error > NEARLY * (Math.max(tolerance, assessment.surrogateError) + assessment.logEvidenceSd ** 2);
+  return isWorse ? [{ point: row(points, argmax(sd)), purpose: 'learn' }] : [];
 }

@@ -8,9 +8,10 @@ import { dataOf, type EvaluationRecord } from './ledger.js';
 import type { Method } from './methods.js';
 import { rank } from './modelling.js';
 import { Opening } from './opening.js';
-import { beyond, ridgeEnds, twin } from './precautions.js';
-import { advance, fullReach, outsetFrom, type Round, SETTLED_DRIFT } from './round.js';
+import { audit, beyond, ridgeEnds, twin } from './precautions.js';
+import { advance, finalSample, fullReach, outsetFrom, type Round, SETTLED_DRIFT } from './round.js';
 import { NOT_SEARCHED, type SearchReport, search } from './search/search.js';
+import type { WeightedSample } from './sampling/sample.js';
 import type { PlainSettings } from './settings.js';
 import type { Space } from './space.js';
 import type { RunState } from './stopping.js';
@@ -32,6 +33,8 @@ export interface Review {
   readonly precautions: readonly Choice[];
   readonly search: SearchReport;
   readonly finished: boolean;
+  /** The final sample, if the precautions got as far as drawing it. */
+  readonly sample?: WeightedSample;
 }
 
 const openingCloud = ({ space, settings }: Setup): Cloud => new Opening(space, settings.start, new Random(settings.seed, STREAM.cloud)).cloud();
@@ -82,5 +85,8 @@ export function review(setup: Setup, records: readonly EvaluationRecord[], previ
   const checks = [...twin(round, data, random), ...ridgeEnds(round, data), ...beyond(round, data, random)];
   if (checks.length > 0) return { ...unfinished, precautions: checks };
   const { report, choices } = search(round, data, settings.search, random);
-  return { round, rounds, precautions: choices, search: report, finished: choices.length === 0 };
+  if (choices.length > 0) return { ...unfinished, precautions: choices, search: report };
+  const sample = finalSample(round, data, random);
+  const doubts = audit(round, sample, settings.tolerance, random);
+  return { round, rounds, sample, precautions: doubts, search: report, finished: doubts.length === 0 };
 }

@@ -7,7 +7,8 @@ import type { Data } from './ledger.js';
 import type { Method } from './methods.js';
 import { type Model, rank } from './modelling.js';
 import { Ellipsoid, type Mixture, mainComponent } from './sampling/mixture.js';
-import { outline, type Population, Sampler, type Target } from './sampling/particles.js';
+import { outline, type Population, Sampler } from './sampling/particles.js';
+import { NO_VOLUME, sampleTarget, type WeightedSample } from './sampling/sample.js';
 import type { Space } from './space.js';
 import { quadraticTerms } from './surrogate/model.js';
 import type { Cloud } from './surrogate/frame.js';
@@ -91,7 +92,7 @@ function nextRadius({ radius, model, temperature }: Outset, { records, points, v
 }
 
 /** Adds a component at each good evaluation that the proposal would miss, so that no mode is lost or ignored. */
-export function covering(proposal: Mixture, data: Data, temperature: number): Mixture {
+function covering(proposal: Mixture, data: Data, temperature: number): Mixture {
   const { drops, order } = rank(data, temperature);
   const depth = bulkDepth(data.points.columns);
   const good = selectRows(data.points, order.filter((i) => drops[i] < 1.5 * depth));
@@ -123,19 +124,6 @@ function divergence(a: Cloud, b: Cloud): number {
   return (meanSquare(a, b) + meanSquare(b, a) - 2 * a.points.columns) / 4;
 }
 
-/** Compresses heights far above the best value, which a flexible surrogate reaches only by extrapolating wildly. */
-function restrained(target: Target, { surrogate: { scaling, shape }, space }: Model): Target {
-  if (shape.form.kind === 'rigid') return target;
-  const room = (K.room ?? 1) * bulkDepth(space.dimension) * scaling.temperature;
-  const ceiling = scaling.reference + room;
-  return (points) => {
-    const scored = target(points);
-    const values = scored.logLikelihood;
-    for (let i = 0; i < values.length; i++) if (values[i] > ceiling) values[i] = ceiling + scaling.temperature * Math.log1p((values[i] - ceiling) / scaling.temperature);
-    return scored;
-  };
-}
-
 function pass(outset: Outset, data: Data, space: Space, method: Method, random: Random) {
   const d = space.dimension;
   const hottest = method.anneals ? spreadTemperature(data, outset.temperature) : 1;
@@ -144,7 +132,7 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
   const model = method.model(outset.model, { space, data, cloud: outset.cloud, temperature, radius, stale: outset.stale });
 
   // Particles run to the outer edge of the classifier's margin, so that what is in doubt there can be measured.
-  const sampler = new Sampler(method.anneals ? restrained(targetOf(model, -1), model) : targetOf(model, -1), random, K.moves ?? 0.8);
+  const sampler = new Sampler(targetOf(model, -1), random, K.moves ?? 0.8);
   const count = (K.count ?? 300) + 2 * quadraticTerms(d);
   let proposal = covering(outset.proposal, data, temperature);
   let first = sampler.start(proposal, 1 / (temperature * heat(d)), count);
@@ -153,7 +141,7 @@ function pass(outset: Outset, data: Data, space: Space, method: Method, random: 
     const best = row(data.points, rank(data, temperature).order[0]).slice();
     proposal = [{ weight: 1, ellipsoid: outset.proposal[0].ellipsoid.moved(best, width) }];
     first = sampler.start(proposal, 1 / (temperature * heat(d)), count);
-    if (width === 0) throw new Error('the prior has no volume around the best point; a constraint must not be an equality');
+    if (width === 0) throw new RangeError(NO_VOLUME);
   }
   const ladder = [first];
   const probes = vector(PROBES, (i) => i);
@@ -207,3 +195,7 @@ export function advance(previous: Outset, data: Data, space: Space, method: Meth
     return { ...next, ...kept, isExcursion, trusted: accurate && temperature === 1 && drift < SETTLED_DRIFT, population, drift, confined, summit, assessment, hyper, stale: !isExcursion && drift > (K.stale ?? 0.5), evaluations: data.values.length };
   }
 }
+
+/** The posterior as a round has it, sampled with care. */
+export const finalSample = ({ model, proposal, temperature }: Round, data: Data, random: Random): WeightedSample =>
+  sampleTarget(targetOf(model, 0), covering(proposal, data, temperature), random);

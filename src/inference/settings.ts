@@ -56,6 +56,16 @@ export interface PlainSettings {
   readonly method: (typeof METHODS)[number];
 }
 
+/** The middle half of a prior must hold at least this many floating-point numbers. */
+const LEAST_NUMBERS = 1e4;
+
+function readPrior(name: string, value: unknown): Prior {
+  const prior = toPrior(name, value);
+  const [low, high] = [prior.quantile(0.25), prior.quantile(0.75)];
+  if (high - low > LEAST_NUMBERS * Number.EPSILON * Math.abs(low)) return prior;
+  throw new RangeError(`${name} is too narrow for floating-point numbers near ${low}; subtract an offset from the parameter`);
+}
+
 function readSpace({ parameters, logPrior, constraint }: InferenceSettings): Space {
   if (!isRecord(parameters) || Object.keys(parameters).length === 0) {
     throw new TypeError(`parameters must name at least one parameter, as in { mass: [0, 5] }, not ${show(parameters)}`);
@@ -71,7 +81,7 @@ function readSpace({ parameters, logPrior, constraint }: InferenceSettings): Spa
     if (typeof allowed !== 'boolean') throw new TypeError(`constraint returned ${show(allowed)} at ${show(point)}; it must return true or false`);
     return allowed ? (logPrior ? logPrior(point) : 0) : -Infinity;
   };
-  return new Space(names, names.map((name) => toPrior(`parameters.${name}`, parameters[name])), logPrior || constraint ? joint : undefined);
+  return new Space(names, names.map((name) => readPrior(`parameters.${name}`, parameters[name])), logPrior || constraint ? joint : undefined);
 }
 
 function readStart(start: unknown, { names, priors }: Space): PlainSettings['start'] {

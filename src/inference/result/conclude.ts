@@ -6,8 +6,7 @@ import { type Landscape, SURE_EDGE, targetOf } from '../landscape.js';
 import { type Data, dataOf, type EvaluationRecord } from '../ledger.js';
 import { Opening } from '../opening.js';
 import type { Review } from '../review.js';
-import { covering, outsetFrom } from '../round.js';
-import type { Mixture } from '../sampling/mixture.js';
+import { finalSample, outsetFrom } from '../round.js';
 import { logDensity, Sampler, type Target } from '../sampling/particles.js';
 import { sampleTarget, type WeightedSample } from '../sampling/sample.js';
 import { NOT_SEARCHED } from '../search/search.js';
@@ -45,17 +44,11 @@ function priorTarget(space: Space): Target {
   return (points) => ({ points, logPrior: space.logPrior(points), logLikelihood: new Float64Array(points.rows) });
 }
 
-function sampleOrThrow(target: Target, proposal: Mixture, random: Random): WeightedSample {
-  const sample = sampleTarget(target, proposal, random);
-  if (sample) return sample;
-  throw new Error('no point with any mass could be drawn; a constraint must leave some volume, so it cannot be an equality');
-}
-
 /** The log of the joint prior's integral, by which the evidence is divided. */
 function logPriorMass(space: Space, settings: PlainSettings, random: Random): Estimate {
   if (!space.joint) return { value: 0, sd: 0 };
   const { proposal } = outsetFrom(new Opening(space, settings.start, random).cloud(Infinity));
-  const { logMass, logMassSd } = sampleOrThrow(priorTarget(space), proposal, random);
+  const { logMass, logMassSd } = sampleTarget(priorTarget(space), proposal, random);
   return { value: logMass, sd: logMassSd };
 }
 
@@ -74,7 +67,7 @@ function priorOnly({ space, settings, records, interruption }: Ending, random: R
   const training = { points: matrix(0, space.dimension), heights: none, declared: none, remoteness: none };
   const shape = neutral({ kind: 'radial', onAxes: false, scaleAxis: -1 }, { space, cloud, training });
   const landscape = { space, surrogate: new Surrogate(shape, { reference: 0, temperature: 1 }, training) };
-  const sample = equallyWeighted(landscape, sampleOrThrow(priorTarget(space), outsetFrom(cloud).proposal, random), 1, random);
+  const sample = equallyWeighted(landscape, sampleTarget(priorTarget(space), outsetFrom(cloud).proposal, random), 1, random);
   const verdict = { converged: false, stopReason: interruption ?? 'the run is not finished', warnings: ['no call has given a finite value, so the draws are from the prior'] };
   const unknown = { logEvidence: { value: Number.NaN, sd: Infinity }, error: Infinity, noise: 0, search: NOT_SEARCHED, derived: {}, history: [] };
   return new Posterior({ ...verdict, ...unknown, settings, records, hasJointPrior: space.joint !== undefined }, landscape, sample);
@@ -107,9 +100,9 @@ export function conclude(ending: Ending): Posterior {
   const records = ending.records.slice();
   const random = new Random(settings.seed, STREAM.result);
   if (!review) return priorOnly({ ...ending, records }, random);
-  const { model, assessment, proposal, temperature, evaluations } = review.round;
+  const { model, assessment, temperature, evaluations } = review.round;
   const data = dataOf(records.slice(0, evaluations), model.space);
-  const weighted = sampleOrThrow(targetOf(model, 0), covering(proposal, data, temperature), random);
+  const weighted = review.sample ?? finalSample(review.round, data, random);
   const sample = equallyWeighted(model, weighted, assessment.inflation, random);
   const priorMass = logPriorMass(model.space, settings, random);
   const samplingSd = Math.hypot(weighted.logMassSd, priorMass.sd);

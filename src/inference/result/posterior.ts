@@ -10,7 +10,7 @@ import { STREAM } from '../streams.js';
 import { supportLevel } from '../surrogate/region.js';
 import type { Account, Sample } from './account.js';
 import { type PosteriorJSON, restore, store } from './stored.js';
-import { type Accuracy, type Estimate, expectation, mapStatistics, type Summary, summarise } from './summary.js';
+import { type Accuracy, type Estimate, expectation, type Summary, summarise, unrolled } from './summary.js';
 import { describe } from './table.js';
 
 /** The draws between which the surrogate's covariance is taken, to carry its error to a summary. */
@@ -73,15 +73,10 @@ export class Posterior<Name extends string = string> {
   /** The mean, sd and quantiles of each parameter, and the error of each of those. */
   summary(): Record<Name, Summary> {
     const { space } = this.#landscape;
-    const { points } = this.#sample;
-    const values = space.toValues(points);
-    const of = ({ rows, columns, data }: Matrix, k: number): Summary => summarise(vector(rows, (i) => data[i * columns + k]), this.#errors);
-    const entries = space.priors.map(({ periodic, lower, upper }, k) => {
-      if (!periodic) return [space.names[k], of(values, k)];
-      // A periodic parameter is summarised unrolled, then turned until its median is within its bounds.
-      const unrolled = of(points, k);
-      const turn = (upper - lower) * Math.floor((unrolled.median - lower) / (upper - lower));
-      return [space.names[k], { ...mapStatistics((key) => unrolled[key] - (key === 'sd' ? 0 : turn)), error: unrolled.error }];
+    const { rows, columns, data } = space.toValues(this.#sample.points);
+    const entries = space.priors.map((prior, k) => {
+      const values = vector(rows, (i) => data[i * columns + k]);
+      return [space.names[k], summarise(prior.periodic ? unrolled(values, prior) : values, this.#errors)];
     });
     return Object.fromEntries(entries);
   }

@@ -68,3 +68,12 @@ export function summarise(values: Float64Array, accuracy: Accuracy): Summary {
   });
   return { ...statistics, error: errors as Statistics };
 }
+
+/** Values of a periodic parameter, each moved by whole turns to within half a turn of their circular mean. */
+export function unrolled(values: Float64Array, { lower, upper }: { lower: number; upper: number }): Float64Array {
+  const period = upper - lower;
+  const total = (f: (angle: number) => number): number => sum(values.map((value) => f((2 * Math.PI * (value - lower)) / period)));
+  const turns = Math.atan2(total(Math.sin), total(Math.cos)) / (2 * Math.PI);
+  const centre = lower + period * (turns - Math.floor(turns));
+  return values.map((value) => value - period * Math.round((value - centre) / period));
+}

@@ -15,6 +15,8 @@ export interface WeightedSample extends Scored {
   readonly proposal: Mixture;
 }
 
+export const NO_VOLUME = 'no point with any mass could be drawn; a constraint must leave some volume, so it cannot be an equality';
+
 const PARTICLES = 1000;
 const DRAWS = 6000;
 const COMPONENTS = 16;
@@ -24,13 +26,12 @@ const ATTEMPTS = 4;
 /** The share of draws that come from the broad starting proposal, which bounds the weights in the tails. */
 const DEFENCE = 0.1;
 
-/** Undefined if the proposal finds no mass. */
-export function sampleTarget(target: Target, start: Mixture, random: Random): WeightedSample | undefined {
+export function sampleTarget(target: Target, start: Mixture, random: Random): WeightedSample {
   const d = start[0].ellipsoid.mean.length;
   const sampler = new Sampler(target, random);
   const count = PARTICLES + 3 * d * d;
   let particles: Scored | undefined = sampler.start(start, 1, count);
-  if (!particles) return undefined;
+  if (!particles) throw new RangeError(NO_VOLUME);
   for (let attempt = 1; ; attempt++) {
     const fitted = outline(particles, 1, COMPONENTS, random);
     const scaled = (mixture: Mixture, share: number): Mixture => mixture.map((part) => ({ ...part, weight: part.weight * share }));

@@ -1,6 +1,7 @@
 // How many of the supposed modes the evaluations have ruled out, and where to probe for the rest.
 import { argmax, row, selectRows, vector } from '../../numerics/matrix.js';
-import { HINT, type Scene, SUPPOSED, type Supposed, supposedDrops } from './scene.js';
+import { HINT, type Scene, SUPPOSED, type Supposed, shutOut, supposedDrops } from './scene.js';
+import { bulkDepth } from '../surrogate/warp.js';
 import { K } from '../knobs.js';
 
 /** A rigid surrogate with less noise than this is exact, and a mode then shows even where it lies so far under it. */
@@ -16,12 +17,19 @@ export interface Coverage {
 
 export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProbes: number): Coverage {
   const { surrogate } = scene.landscape;
-  const { drops, expected, ratios, points } = scene;
+  const { drops, expected, ratios, points, zeros } = scene;
   const isExact = surrogate.shape.form.kind === 'rigid' && surrogate.typicalNoise < EXACT_NOISE && !scene.isHint.includes(true);
   /** A mode shows at a point if its own drop there is below this. */
   const showsBelow = (drop: number): number => (isExact ? drop + EXACT_MARGIN : (K.shows ?? HINT) * drop);
   const atData = supposedDrops(scene, modes, points);
-  let hidden = Array.from(modes.widths.keys()).filter((h) => drops.every((drop, j) => atData[h * drops.length + j] >= showsBelow(drop)));
+  // A mode among zeros would be an island, which shows only to a point inside its bulk.
+  const isIsland = shutOut(scene, modes.centres);
+  const shore = bulkDepth(points.columns) / 2;
+  const atZeros = supposedDrops(scene, modes, zeros);
+  const isHidden = (h: number): boolean =>
+    atZeros.subarray(h * zeros.rows, (h + 1) * zeros.rows).every((drop) => drop >= shore) &&
+    (isIsland[h] || drops.every((drop, j) => atData[h * drops.length + j] >= showsBelow(drop)));
+  let hidden = Array.from(modes.widths.keys()).filter(isHidden);
   const share = 1 - hidden.length / SUPPOSED;
 
   // Where the tails are heavier than the known modes suggest, a probe sees that much less.
@@ -30,7 +38,8 @@ export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProb
   const candidates = selectRows(modes.centres, hidden);
   const atCandidates = supposedDrops(scene, modes, candidates);
   const limits = scene.known(candidates).map((drop) => showsBelow(realism * Math.abs(drop)));
-  const sees = (c: number, h: number): boolean => atCandidates[h * candidates.rows + c] < limits[c];
+  const isAshore = hidden.map((h) => !isIsland[h]);
+  const sees = (c: number, h: number): boolean => atCandidates[h * candidates.rows + c] < (isAshore[c] && !isIsland[h] ? limits[c] : shore);
   const probes: Float64Array[] = [];
   while (probes.length < mostProbes && hidden.length > 0) {
     const gains = vector(candidates.rows, (c) => hidden.reduce((count, h) => count + Number(sees(c, h)), 0));

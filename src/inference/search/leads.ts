@@ -82,6 +82,6 @@ export function foresee(scene: Scene, supposed: Supposed, random: Random): Float
     const known = scene.known(centres);
     return mean.map((value, h) => (sd[h] < (K.fsd ?? VAGUEST) * depth && known[h] > AWAY * depth ? value + HOPE * sd[h] - scene.top : -Infinity));
   };
-  const best = likeliest(scene, supposed, height, STRIDE, random);
+  const best = likeliest(scene, possible(scene, supposed), height, STRIDE, random);
   return best && best.score > -depth / 2 ? best.centre : undefined;
 }

@@ -53,6 +53,8 @@ export interface Scene {
   readonly expected: Float64Array;
   readonly ratios: Float64Array;
   readonly isHint: readonly boolean[];
+  /** The points at which the likelihood was zero. */
+  readonly zeros: Matrix;
   /** The drop that the known modes alone would give. */
   known(points: Matrix): Float64Array;
 }
@@ -86,7 +88,8 @@ export function sceneOf({ model: landscape, population }: Round, data: Data, ran
   const standsOut = (drop: number, j: number): boolean =>
     errors ? ratios[j] < HINT && errors[j] > (K.loo ?? FORETOLD) * drop : expected[j] - drop > 1 + RIGID_SLACK * drop + NOISE_SDS * surrogate.typicalNoise;
   const isHint = Array.from(drops, (drop, j) => expected[j] > 2 * depth && standsOut(drop, j));
-  return { landscape, mixture, shape, top, indices, points, drops, expected, ratios, isHint, known };
+  const zeros = selectRows(data.points, Array.from(data.values.keys()).filter((i) => data.values[i] === -Infinity));
+  return { zeros, landscape, mixture, shape, top, indices, points, drops, expected, ratios, isHint, known };
 }
 
 /** The drop that each supposed mode (a row) would give at each point (a column). */
@@ -100,10 +103,15 @@ export function supposedDrops({ shape }: Scene, { centres, widths }: Supposed, p
   return data;
 }
 
-/** Keeps the supposed modes that the prior and the classifier allow, and that are not in the known bulk. */
-export function possible({ landscape: { space, support }, known }: Scene, { centres, widths }: Supposed): Supposed {
-  const [prior, drops, levels] = [space.logPrior(centres), known(centres), support && supportLevel(support, centres)];
-  const isPossible = (h: number): boolean => prior[h] > -Infinity && Math.abs(drops[h]) > bulkDepth(centres.columns) && !(levels && levels[h] < -1);
+/** Whether the classifier takes the likelihood to be zero at each point. */
+export function shutOut({ landscape: { support } }: Scene, points: Matrix): boolean[] {
+  return Array.from(support ? supportLevel(support, points) : new Float64Array(points.rows), (level) => level < -1);
+}
+
+/** Keeps the supposed modes that the prior allows and that are not in the known bulk; those shut out only if asked. */
+export function possible(scene: Scene, { centres, widths }: Supposed, keepsShutOut = false): Supposed {
+  const [prior, drops, isOut] = [scene.landscape.space.logPrior(centres), scene.known(centres), shutOut(scene, centres)];
+  const isPossible = (h: number): boolean => prior[h] > -Infinity && (isOut[h] ? keepsShutOut : Math.abs(drops[h]) > bulkDepth(centres.columns));
   const kept = Array.from(prior.keys()).filter(isPossible);
   return { centres: selectRows(centres, kept), widths: Float64Array.from(kept, (h) => widths[h]) };
 }
@@ -115,5 +123,5 @@ export function suppose(scene: Scene, random: Random): Supposed {
   const { space } = scene.landscape;
   const unit = new Sobol(space.dimension, random).next(SUPPOSED);
   const centres = space.fromProbabilities({ ...unit, data: unit.data.map((p) => RIM + p * (1 - 2 * RIM)) });
-  return possible(scene, { centres, widths: drawWidths(random) });
+  return possible(scene, { centres, widths: drawWidths(random) }, true);
 }

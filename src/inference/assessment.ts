@@ -33,6 +33,8 @@ export interface Assessment {
 }
 
 const CANDIDATES = 240;
+/** A learned boundary can be tilted however narrow its margin, which misplaces about this share of the mass. */
+const TILT = 0.025;
 /** The share of the error variance that may be a bias, beyond what the surrogate's own covariance admits. */
 const COHERENT = 0.08;
 /** The surrogate may plausibly be too low by this many sd. */
@@ -104,6 +106,7 @@ export function assess({ surrogate, support }: Landscape, ladder: readonly Popul
   });
   const surrogateError = own.reduce((total, variance, i) => total + (hopefulWeights[i] * variance) / (1 + variance), 0) / 2;
   const boundaryError = (K.doubt ?? 2) * doubt ** 2;
-  const logEvidenceSd = Math.sqrt(inflation * Math.max(0, common) + COHERENT * 2 * surrogateError + (doubt / 3) ** 2);
+  const touchesBoundary = doubt > 0 || (support !== undefined && data.records.some(({ purpose }) => purpose === 'beyond'));
+  const logEvidenceSd = Math.sqrt(inflation * Math.max(0, common) + COHERENT * 2 * surrogateError + (doubt / 3) ** 2 + (touchesBoundary ? TILT ** 2 : 0));
   return { candidates, weights, hopefulWeights, levels, covariance, inflation, surrogateError, boundaryError, doubt, logEvidenceSd };
 }

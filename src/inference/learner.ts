@@ -163,7 +163,7 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
     const { space, method, settings } = this.#setup;
     if (this.#importance) return this.#importance.splice(0);
     const asked = this.#records.length + this.#pending.length;
-    const opening = method.initialPoints(space.dimension);
+    const opening = method.initialPoints(space.dimension, Object.keys(settings.start).length > 0);
     if (asked < opening || this.#records.length < space.dimension + 2 || this.#usable === 0) {
       const width = this.#records.length < opening ? 1 : SEARCH_WIDTHS[asked % SEARCH_WIDTHS.length];
       return toRows(this.#opening.next(1, width)).map((values) => ({ values, purpose: 'start' }));

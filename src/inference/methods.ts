@@ -3,12 +3,13 @@ import { selectRows } from '../numerics/matrix.js';
 import { type Acquisition, acquisitions } from './acquisitions.js';
 import { buildModel, type Model, rank, type Situation, supportOf } from './modelling.js';
 import { type StoppingRule, stoppingRules } from './stopping.js';
+import { quadraticTerms } from './surrogate/model.js';
 import { fitRadial } from './surrogate/radial.js';
 import { K } from './knobs.js';
 
 export interface Method {
   /** Evaluations before the first model. */
-  initialPoints(dimension: number): number;
+  initialPoints(dimension: number, hasGuess: boolean): number;
   model(previous: Model | undefined, situation: Situation): Model;
   /** Whether it finds the bulk by cooling, and takes the default's precautions: a search for modes, a test of noise. */
   readonly anneals: boolean;
@@ -46,5 +47,5 @@ export function methodOf(name: (typeof METHODS)[number]): Method {
   if (name === 'gpry') {
     return { initialPoints: (d) => 3 * d, model: radialModel, anneals: false, acquisition: acquisitions.gpry, stoppingRule: stoppingRules.correctPredictions() };
   }
-  return { initialPoints: (d) => (K.init ?? 2) * d + 2, model: buildModel, anneals: true, acquisition: acquisitions.varianceReduction, stoppingRule: stoppingRules.confirmedError() };
+  return { initialPoints: (d, hasGuess) => (hasGuess ? 2 * d + 2 : Math.max(2 * d + 2, Math.min(quadraticTerms(d), (K.init ?? 4) * d))), model: buildModel, anneals: true, acquisition: acquisitions.varianceReduction, stoppingRule: stoppingRules.confirmedError() };
 }

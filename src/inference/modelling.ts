@@ -84,7 +84,7 @@ function learnSurrogate(previous: Model | undefined, { space, data, cloud, tempe
     const { predicted } = data.records[i];
     return i >= (previous?.seen ?? 0) && predicted && Math.abs(data.values[i] - predicted.mean) * Math.sqrt(predicted.inflation) > SURPRISE * predicted.sd;
   });
-  const isDue = !previous || ((stale || surprised) && (n < 200 || n >= previous.fittedAt * 1.04)) || n <= ALWAYS_REFIT || n >= previous.fittedAt * (1 + (K.refit ?? REFIT_GROWTH)) || (previous.fittedAt <= needed && order.length > needed && order.length < needed + 4);
+  const isDue = !previous || ((stale || surprised) && (n < 200 || n >= previous.fittedAt * 1.04)) || n <= ALWAYS_REFIT || n >= previous.fittedAt * (1 + (K.refit ?? REFIT_GROWTH)) || (previous.surrogate.training.points.rows <= needed + 1 && order.length > needed);
   if (!isDue && previous.surrogate.scaling.temperature === temperature && previous.seen < n) {
     // Between fits, new points are appended to the factor in O(n²) each.
     const { shape, scaling, training: old, gp } = previous.surrogate;

@@ -84,7 +84,7 @@ export function review(setup: Setup, records: readonly EvaluationRecord[], previ
   const random = new Random(settings.seed, STREAM.search, evaluations);
   const checks = [...twin(round, data, random), ...ridgeEnds(round, data), ...beyond(round, data, random)];
   if (checks.length > 0) return { ...unfinished, precautions: checks };
-  const { report, choices } = search(round, data, settings.search, random);
+  const { report, choices } = search(round, data, settings.search, unfinished.search, random);
   if (choices.length > 0) return { ...unfinished, precautions: choices, search: report };
   const sample = finalSample(round, data, random);
   const doubts = audit(round, sample, settings.tolerance, random);

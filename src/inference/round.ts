@@ -173,7 +173,7 @@ export const SETTLED_DRIFT = 0.25;
 export function advance(previous: Outset, data: Data, space: Space, method: Method, tolerance: number, random: Random): Round {
   for (let outset = previous, passes = 1; ; passes++) {
     const { next, population, warm, accurate, confined, drift } = pass(outset, data, space, method, random);
-    const canGoOn = method.anneals && accurate && (outset.temperature > 3 * next.temperature || drift > 1 || confined >= PRESSING);
+    const canGoOn = method.anneals && accurate && (outset.temperature > 3 * next.temperature || drift > (next.model.surrogate.shape.form.kind === 'rigid' ? SETTLED_DRIFT : 1) || confined >= PRESSING);
     if (canGoOn && passes < MAX_PASSES) {
       outset = { ...next, stale: true };
       continue;

@@ -45,7 +45,7 @@ function accountReader(space: Space): Reader<Account> {
     logEvidence: estimate,
     error: readNumber,
     noise: checkNonNegative,
-    search: objectOf({ evaluations: count, coverage: checkNonNegative, description: readText }),
+    search: objectOf({ evaluations: count, coverage: checkNonNegative, severalModes: flag, description: readText }),
     derived: recordOf((name, value) => ({ ...statistics(name, value), error: statistics(`${name}.error`, (value as Summary).error) })),
     importance: optional(objectOf({ evaluations: count, effectiveSampleSize: readNumber, logEvidence: estimate, mean: recordOf(estimate), sd: recordOf(estimate) })),
     settings: objectOf({

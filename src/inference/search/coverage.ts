@@ -4,8 +4,7 @@ import { HINT, type Scene, SUPPOSED, type Supposed, shutOut, supposedDrops } fro
 import { bulkDepth } from '../surrogate/warp.js';
 import { K } from '../knobs.js';
 
-/** A rigid surrogate with less noise than this is exact, and a mode then shows even where it lies so far under it. */
-const EXACT_NOISE = 0.003;
+/** Beside an exact surrogate, a mode shows even where it lies this far under it. */
 const EXACT_MARGIN = 5;
 
 export interface Coverage {
@@ -18,9 +17,8 @@ export interface Coverage {
 export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProbes: number): Coverage {
   const { surrogate } = scene.landscape;
   const { drops, expected, ratios, points, zeros } = scene;
-  const isExact = surrogate.shape.form.kind === 'rigid' && surrogate.typicalNoise < EXACT_NOISE && !scene.isHint.includes(true);
   /** A mode shows at a point if its own drop there is below this. */
-  const showsBelow = (drop: number): number => (isExact ? drop + EXACT_MARGIN : (K.shows ?? HINT) * drop);
+  const showsBelow = (drop: number): number => (surrogate.isExact ? drop + EXACT_MARGIN : (K.shows ?? HINT) * drop);
   const atData = supposedDrops(scene, modes, points);
   // A mode among zeros would be an island, which shows only to a point inside its bulk.
   const isIsland = shutOut(scene, modes.centres);
@@ -44,7 +42,8 @@ export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProb
   while (probes.length < mostProbes && hidden.length > 0) {
     const gains = vector(candidates.rows, (c) => hidden.reduce((count, h) => count + Number(sees(c, h)), 0));
     const best = argmax(gains);
-    if (gains[best] < Math.max(1, leastGain * SUPPOSED)) break;
+    // Every candidate sees the mode that it is the centre of, which is no gain.
+    if (gains[best] - 1 < leastGain * SUPPOSED) break;
     probes.push(row(candidates, best));
     hidden = hidden.filter((h) => !sees(best, h));
   }

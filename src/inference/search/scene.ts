@@ -3,7 +3,8 @@
 // A mode that matters is about as high as the known ones, and is supposed to be roughly their shape. Its tail then sets
 // a floor under the log likelihood everywhere. So each evaluation either rules out a ball of places where it could be
 // or, by lying above the known modes' tails, hints at its distance.
-import { type Matrix, matrix, row, selectRows, vector } from '../../numerics/matrix.js';
+import { standardDeviations } from '../../numerics/moments.js';
+import { fromRows, type Matrix, matrix, row, selectRows, vector } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import { Sobol } from '../../numerics/sobol.js';
 import { multiplyTransposed } from '../../wasm/linalg.js';
@@ -22,6 +23,8 @@ export const SUPPOSED = 400;
 const NARROWEST = 0.5;
 const WIDEST = 1.3;
 const RIM = 0.08;
+/** A supposed mode keeps up to this many of its own sds from a bound. */
+const ROOM = 3;
 /** The correlations of the main mode are shrunk by this much for a supposed one. */
 const SHRINKAGE = 0.3;
 const COMPONENTS = 8;
@@ -118,10 +121,29 @@ export function possible(scene: Scene, { centres, widths }: Supposed, keepsShutO
 
 export const drawWidths = (random: Random): Float64Array => vector(SUPPOSED, () => NARROWEST * (WIDEST / NARROWEST) ** random.uniform());
 
-/** Supposed modes, spread over the prior. */
+/** Supposed modes, spread over the prior. Bounds that leave the main mode room are taken to leave the others room too. */
 export function suppose(scene: Scene, random: Random): Supposed {
   const { space } = scene.landscape;
-  const unit = new Sobol(space.dimension, random).next(SUPPOSED);
-  const centres = space.fromProbabilities({ ...unit, data: unit.data.map((p) => RIM + p * (1 - 2 * RIM)) });
-  return possible(scene, { centres, widths: drawWidths(random) }, true);
+  const { mean, covariance } = scene.shape;
+  const d = space.dimension;
+  const sd = standardDeviations(covariance);
+  const widths = drawWidths(random);
+  const unit = new Sobol(d, random).next(SUPPOSED);
+  for (let at = 0; at < unit.data.length; at++) {
+    const k = at % d;
+    const room = Math.min((K.room ?? ROOM) * widths[Math.floor(at / d)] * sd[k], mean[k] - space.lower[k], space.upper[k] - mean[k]);
+    const rim = Math.max(RIM, room / (space.upper[k] - space.lower[k]) || 0);
+    unit.data[at] = rim + unit.data[at] * (1 - 2 * rim);
+  }
+  return possible(scene, { centres: space.fromProbabilities(unit), widths }, true);
+}
+
+/** A valley is a fall by this much, at one of these shares of the way. */
+const VALLEY = 0.7;
+const WAY = [0, 0.15, 0.3, 0.5, 0.7, 1];
+
+/** Whether the surrogate has a valley between a point and the main mode. */
+export function isDetached({ landscape, shape }: Scene, point: Float64Array): boolean {
+  const heights = landscape.surrogate.mean(fromRows(WAY.map((t) => point.map((start, k) => start + t * (shape.mean[k] - start)))));
+  return Math.min(...heights) < Math.min(heights[0], heights[WAY.length - 1]) - VALLEY;
 }

@@ -1,5 +1,5 @@
 // The search for modes that the run has not landed on: leads first, and then probes where they rule out most.
-import { argmax, fromRows, sum } from '../../numerics/matrix.js';
+import { argmax, row, sum } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import type { Choice } from '../choice.js';
 import type { Data } from '../ledger.js';
@@ -7,7 +7,7 @@ import type { Round } from '../round.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { cover } from './coverage.js';
 import { foresee, trilaterate } from './leads.js';
-import { type Scene, sceneOf, suppose } from './scene.js';
+import { isDetached, type Scene, sceneOf, suppose } from './scene.js';
 import { K } from '../knobs.js';
 
 export interface SearchReport {
@@ -15,57 +15,65 @@ export interface SearchReport {
   readonly evaluations: number;
   /** Of the places and widths that a further mode could have, the share at which it would have shown in the values. */
   readonly coverage: number;
+  /** Whether there were signs of several modes, such as a valley, for which the effort was raised. */
+  readonly severalModes: boolean;
   readonly description: string;
 }
 
-export const NOT_SEARCHED: SearchReport = { evaluations: 0, coverage: 0, description: 'not searched for' };
+export const NOT_SEARCHED: SearchReport = { evaluations: 0, coverage: 0, severalModes: false, description: 'not searched for' };
 
-/** At unit effort: the most evaluations, in depths of the bulk, and the share of supposed modes a probe must rule out. */
+/** The most evaluations at unit effort: this many depths of the bulk or, if more, this share of the others. */
 const BUDGET = 3;
-const LEAST_GAIN = 0.03;
+const BUDGET_SHARE = 0.15;
+/** A probe that adds 1% to the evaluations must rule out this many percent of the supposed modes. */
+const LEAST_GAIN = 0.5;
 /** A second mode makes a third more likely, so the effort is then multiplied by this. */
 const SEVERAL_MODES_EFFORT = 3;
-/** Two modes are separate if the surrogate falls by this much at one of these shares of the way between them. */
-const VALLEY = 2;
-const WAY = [0, 0.3, 0.5, 0.7, 1];
-/** A lead that the surrogate predicted to this share of its drop counts as so many that came to nothing. */
+/** A value down to this many depths of the bulk, with a valley between it and the main mode, is a sign of another. */
+const SIGN_DEPTH = 4;
+/** So is a quadratic that fits to within this sd, and yet not exactly. */
+const NEARLY_EXACT = 0.02;
+/** Below this share, a probe's gain is lost in the scatter of the supposed modes. */
+const RESOLUTION = 0.01;
+/** A lead that the surrogate predicted to this share of its drop counts as a whole trilateration that came to nothing. */
 const SEEN_THROUGH = 0.1;
-const SEEN_THROUGH_WEIGHT = 3;
 
-function hasSeveralModes({ landscape, shape, mixture }: Scene): boolean {
-  return mixture.some(({ ellipsoid }) => {
-    const path = WAY.map((t) => shape.mean.map((start, k) => start + t * (ellipsoid.mean[k] - start)));
-    const heights = landscape.surrogate.mean(fromRows(path));
-    return Math.min(...heights) < Math.min(heights[0], heights[WAY.length - 1]) - VALLEY;
-  });
+function suspectsModes(scene: Scene): boolean {
+  const { mixture, points, drops, isHint, landscape: { surrogate } } = scene;
+  const signs = Array.from(drops.keys()).filter((j) => isHint[j] && drops[j] < SIGN_DEPTH * bulkDepth(points.columns));
+  const isNearlyExact = surrogate.shape.form.kind === 'rigid' && surrogate.shape.form.scaleAxis < 0 && !surrogate.isExact && surrogate.typicalNoise < NEARLY_EXACT;
+  return isNearlyExact || [...mixture.map(({ ellipsoid }) => ellipsoid.mean), ...signs.map((j) => row(points, j))].some((point) => isDetached(scene, point));
 }
 
 /** The leads that have been followed since one last turned up a stronger hint. */
-function fruitlessLeads({ indices, ratios, isHint, top }: Scene, { records, values }: Data): number {
+function fruitlessLeads(scene: Scene, { records, values, points }: Data): number {
+  const { indices, ratios, isHint, top } = scene;
   const strongest = indices[argmax(ratios.map((ratio, j) => (isHint[j] ? -ratio : -Infinity)))];
   const weights = records.map(({ purpose, predicted }, i) => {
     if (purpose !== 'lead' || !predicted) return 0;
     const wasSeenThrough = Math.abs(predicted.mean - values[i]) < SEEN_THROUGH * (top - values[i]);
-    return wasSeenThrough ? SEEN_THROUGH_WEIGHT : Number(i > strongest);
+    return wasSeenThrough && !isDetached(scene, row(points, i)) ? points.columns + 1 : Number(i > strongest);
   });
   return sum(weights);
 }
 
-export function search(round: Round, data: Data, setting: number, random: Random): { report: SearchReport; choices: Choice[] } {
+export function search(round: Round, data: Data, setting: number, before: SearchReport, random: Random): { report: SearchReport; choices: Choice[] } {
   if (setting === 0) return { report: NOT_SEARCHED, choices: [] };
   const scene = sceneOf(round, data, random);
   const d = data.points.columns;
-  const effort = setting * (hasSeveralModes(scene) ? SEVERAL_MODES_EFFORT : 1);
+  const n = data.values.length;
+  const severalModes = before.severalModes || suspectsModes(scene);
+  const effort = setting * (severalModes ? SEVERAL_MODES_EFFORT : 1);
   const evaluations = data.records.filter(({ purpose }) => purpose === 'search' || purpose === 'lead').length;
-  const budget = Math.ceil(effort * (K.budget ?? BUDGET) * bulkDepth(d)) - evaluations;
+  const budget = Math.ceil(effort * Math.max(BUDGET * bulkDepth(d), BUDGET_SHARE * (n - evaluations))) - evaluations;
   const supposed = suppose(scene, random);
-  // Trilateration needs about d + 1 distances, and the hints supply half of them.
-  const isPatient = fruitlessLeads(scene, data) < effort * (1 + d * (K.pat ?? 0.5));
+  // Trilateration needs d + 1 distances, and more where the mode is not the shape supposed.
+  const isPatient = fruitlessLeads(scene, data) < effort * (K.pat ?? 1.5) * (d + 1);
   const lead = budget > 0 ? (foresee(scene, supposed, random) ?? (isPatient ? trilaterate(scene, random) : undefined)) : undefined;
-  const { share, probes } = cover(scene, supposed, (K.gain ?? LEAST_GAIN) / effort, lead ? 0 : budget);
+  const { share, probes } = cover(scene, supposed, Math.max(RESOLUTION, (K.gain ?? LEAST_GAIN) / n) / effort, lead ? 0 : budget);
 
   const spent = `${evaluations} evaluation${evaluations === 1 ? '' : 's'} went on the search; raise \`search\` for more`;
   const description = `one at least half as wide as the main mode would have shown at ${Math.floor(100 * share)}% of its possible places (${spent})`;
   if (K.trace) console.log('   search', 'hints', scene.isHint.filter(Boolean).length, 'effort', effort, 'lead', !!lead, 'cov', share, 'probes', probes.length);
-  return { report: { evaluations, coverage: share, description }, choices: lead ? [{ point: lead, purpose: 'lead' }] : probes.map((point) => ({ point, purpose: 'search' })) };
+  return { report: { evaluations, coverage: share, severalModes, description }, choices: lead ? [{ point: lead, purpose: 'lead' }] : probes.map((point) => ({ point, purpose: 'search' })) };
 }

@@ -1,10 +1,10 @@
 // Chooses the model's form. The incumbent is refitted from where it was, and must beat a challenger and a bare quadratic.
-import { argmax, matrix, sum, vector } from '../../numerics/matrix.js';
+import { argmax, dot, matrix, sum, vector } from '../../numerics/matrix.js';
 import { carry, type Fit, type FitProblem, neutral, optimise } from './fitting.js';
 import { frameOf } from './frame.js';
-import { NOISE_FLOOR } from './hyperprior.js';
+import { LEAST_DISCOUNT, NOISE_FLOOR } from './hyperprior.js';
 import { profileLikelihood } from './likelihood.js';
-import { bendsOf, lengthscalesOf, quadraticTerms, type Shape, THETA } from './model.js';
+import { bendsOf, condition, kernelTerms, lengthscalesOf, observe, quadraticTerms, type Shape, THETA } from './model.js';
 import { angleCount } from './rotation.js';
 import { STEEPEST_BEND } from './warp.js';
 import { K } from '../knobs.js';
@@ -28,6 +28,8 @@ const TURN_AFTER = 1.8;
 const TURN_DIMENSIONS = 12;
 /** A rigid model that is ahead by this much, in nats, is not challenged. */
 const OUT_OF_REACH = 10;
+/** The most χ², for each value to spare, of a fit that counts as exact. */
+const EXACT_CHI_SQUARE = 4;
 
 /**
  * Bare quadratics, taking the values as exact: the plain one, and those in which one parameter is a noise level (a
@@ -54,6 +56,22 @@ function rigidStarts(problem: FitProblem): Shape[] {
     });
   });
   return [start(-1), ...scaled];
+}
+
+function withoutNoise(shape: Shape): Shape {
+  const theta = shape.theta.slice();
+  theta[THETA.noise] = Math.log(NOISE_FLOOR);
+  theta[THETA.discount] = Math.log(LEAST_DISCOUNT);
+  return { ...shape, theta };
+}
+
+/** Whether a rigid model passes through every value to within the least noise: too rare to be chance. */
+function fitsExactly(start: Shape, { training }: FitProblem, spare: number): boolean {
+  const shape = withoutNoise(start);
+  const data = observe(shape, training);
+  // The residual at each point is its noise variance times its weight.
+  const { weights } = condition(kernelTerms(shape), data);
+  return dot(data.noise, weights.map((weight) => weight * weight)) < EXACT_CHI_SQUARE * spare;
 }
 
 /** A flexible model that starts from the bend and scale of a rigid one. */
@@ -94,6 +112,11 @@ export function refit(previous: Fitted | undefined, problem: FitProblem): Fitted
   const fits = (previous?.fits ?? 0) + 1;
   const cold = (): Shape => neutral({ kind: 'flexible', onAxes: fits % 2 === 0, scaleAxis: -1 }, problem);
   const starts = rigidStarts(problem);
+  // Exactness shows as soon as there are values to spare, so it is not looked for long after, unless it has held.
+  const mayBeExact = spare > 0 && (spare < quadraticTerms(d) || previous?.shape.form.kind !== 'flexible');
+  const exact = mayBeExact ? starts.find((shape) => fitsExactly(shape, problem, spare)) : undefined;
+  if (exact) return { shape: withoutNoise(optimise(withoutNoise(exact), problem, WARM_STEPS).shape), flexible: loosened(exact, problem), fits };
+
   const profiles = starts.map((shape) => (spare > 0 || fits % 3 === 0 ? profileLikelihood(shape, problem.training) : 0) || -Infinity);
   const scaled = starts[1 + argmax(profiles.slice(1))];
   const promising = profiles[0] >= Math.max(...profiles) ? [starts[0]] : [starts[0], scaled];

@@ -19,6 +19,7 @@ const positive = (lower: number, centre: number, upper: number, scale: number): 
 
 /** The least noise, in units of the temperature: far below any tolerance, and enough to keep K well conditioned. */
 export const NOISE_FLOOR = 1e-4;
+export const LEAST_DISCOUNT = 1e-12;
 const LEAST_RADIAL = 0.05;
 /** A pole of a bend lies outside the prior's support, or at least this many sd from the mass. */
 const NEAREST_POLE = 25;
@@ -39,13 +40,13 @@ export function beliefs({ form: { kind, scaleAxis }, frame: { mean, sd }, theta 
   // With few values to spare, the bends and the warp can explain them all by chance, so the radial part may not vanish.
   const leastRadial = Math.max(LEAST_RADIAL, (K.floor0 ?? 1.5) * Math.exp(-Math.max(0, points - quadraticTerms(d)) / ((K.floorN ?? 2) * (d + 1))));
   return [
-    flexible ? positive(0.05, 1, 4, 0.25) : fixed(0),
+    flexible ? positive(0.05, 1, points > quadraticTerms(d) ? 4 : (K.lam0 ?? 1.2), 0.25) : fixed(0),
     scaleAxis < 0 || !flexible ? fixed(theta[THETA.gain]) : { centre: 0, scale: 0.3, lower: -4, upper: 4 },
     // The frame was fitted to the same data, so the prior mean looks better than it is: the amplitude has a floor.
     kind === 'radial' ? fixed(0) : positive(K.quadFloor ?? 0.15, 0.3, 1e5, 1),
     kind === 'rigid' ? fixed(0) : positive(flexible ? leastRadial : LEAST_RADIAL, K.rad ?? 20, 1e4, 1.5),
     kind === 'radial' ? positive(NOISE_FLOOR / 100, NOISE_FLOOR / 100, 1, 2) : positive(NOISE_FLOOR, NOISE_FLOOR, 5, 2),
-    kind === 'radial' ? fixed(0) : positive(kind === 'rigid' ? 1e-12 : 1e-7, 1e-3, 1, 2.5),
+    kind === 'radial' ? fixed(0) : positive(kind === 'rigid' ? LEAST_DISCOUNT : 1e-7, 1e-3, 1, 2.5),
     ...Array.from({ length: d }, (_, k) => (flexible ? bend(k) : fixed(bendsOf(theta)[k]))),
     ...Array.from({ length: d }, () => (kind === 'rigid' ? fixed(lengthscale.centre) : lengthscale)),
   ];

@@ -1,5 +1,6 @@
 import type { Conditioned } from '../../gp/conditioned.js';
 import { type Matrix, sum, vector } from '../../numerics/matrix.js';
+import { NOISE_FLOOR } from './hyperprior.js';
 import { condition, featuresOf, kernelTerms, observe, type Shape, THETA, type Training, warpOf } from './model.js';
 import type { Warp } from './warp.js';
 
@@ -11,6 +12,8 @@ export interface Scaling {
 
 /** A warp makes errors lopsided, so an sd is taken as the rise at this many sd above the mean, divided by as many. */
 const UPPER_SDS = 2;
+/** A few times the least noise that a model may have. */
+const EXACT_NOISE = 5 * NOISE_FLOOR;
 
 /** The fitted model of the log likelihood, in the user's units. */
 export class Surrogate {
@@ -34,6 +37,13 @@ export class Surrogate {
   get typicalNoise(): number {
     const { declared } = this.training;
     return Math.hypot(this.noise, this.scaling.temperature * Math.sqrt(sum(declared) / declared.length));
+  }
+
+  /** Whether it is a rigid model that needs neither noise nor a discount to pass through every value. */
+  get isExact(): boolean {
+    const { form, theta } = this.shape;
+    const remotest = Math.exp(theta[THETA.discount]) * Math.sqrt(Math.max(...this.training.remoteness));
+    return form.kind === 'rigid' && Math.hypot(this.typicalNoise, remotest) < EXACT_NOISE;
   }
 
   mean(points: Matrix): Float64Array {

@@ -12,7 +12,8 @@ type Generator = (d: number, between: Between) => Omit<Problem, 'name'>;
 function onLine(g: (t: number) => number, reach: number, step = 1 / 64): number {
   return step * sum(vector((2 * reach) / step + 1, (i) => g(i * step - reach)));
 }
-const underNormal = (g: (z: number) => number) => onLine((z) => g(z) * Math.exp(-0.5 * z * z), 12) / Math.sqrt(2 * Math.PI);
+const underNormal = (g: (z: number) => number) =>
+  onLine((z) => g(z) * Math.exp(-0.5 * z * z), 12) / Math.sqrt(2 * Math.PI);
 const several = (d: number, draw: (k: number) => number): number[] => Array.from(vector(d, draw));
 
 /** Orthonormal rows, by Gram-Schmidt. */
@@ -128,7 +129,12 @@ const reciprocal: Generator = (d, between) => {
   const side = (t: number) => -Math.expm1(-t) / t;
   const term = (s: number) => Math.exp(s - Math.exp(s)) * product(a.map((entry) => side(entry * Math.exp(s))));
   const level = 1.5 / (1 + sum(a) / 2);
-  return { family: 'smooth', over: cube(d), f: (x) => 1 / (1 + dot(a, x)) - level, exact: onLine(term, 40, 1 / 8) - level };
+  return {
+    family: 'smooth',
+    over: cube(d),
+    f: (x) => 1 / (1 + dot(a, x)) - level,
+    exact: onLine(term, 40, 1 / 8) - level,
+  };
 };
 
 const wave: Generator = (d, between) => {

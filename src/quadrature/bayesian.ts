@@ -3,6 +3,7 @@ import { dimensionOf, massOf } from '../distributions/measures.js';
 import { fromRows, type Matrix, matrix, stack, sum, toRows } from '../numerics/matrix.js';
 import { Random } from '../numerics/random.js';
 import { Sobol } from '../numerics/sobol.js';
+import { NotPositiveDefiniteError } from '../wasm/linalg.js';
 import { type Belief, type Data, multiplied, toColumn, unknown, widened } from './belief.js';
 import { type Chart, uniformCount } from './chart.js';
 import { Design, STREAMS } from './design.js';
@@ -88,7 +89,10 @@ export class BayesianMethod implements Method {
       chosen = stack(chosen, belief.choose({ count, taken: stack(before, chosen), random }));
       left -= count;
     }
-    return toRows(parts.chart.toPoints(chosen));
+    // In a narrow box far from the origin, a node near a face can round onto it.
+    const { over } = settings;
+    const onFace = (point: number[]) => 'bounds' in over && point.some((x, k) => over.bounds[k].includes(x));
+    return toRows(parts.chart.toPoints(chosen)).filter((point) => !onFace(point));
   }
 
   toModel(points: readonly (readonly number[])[]): Matrix {
@@ -130,7 +134,13 @@ export class BayesianMethod implements Method {
     const x = this.toModel(good.map(({ point }) => point));
     const columns = columnsOf(good, this.settings).map((column) => ({ ...column, x }));
     if (good.length < this.parts.leastNodes) return { count, columns };
-    return { count, columns, beliefs: this.parts.believe(columns, earlier.beliefs) };
+    try {
+      return { count, columns, beliefs: this.parts.believe(columns, earlier.beliefs) };
+    } catch (error) {
+      // The kernel's matrix is always made to factor, so it is the trend's that has failed. More nodes may mend that.
+      if (error instanceof NotPositiveDefiniteError) return { count, columns };
+      throw error;
+    }
   }
 
   assess(count: number): Assessment {
@@ -139,7 +149,9 @@ export class BayesianMethod implements Method {
     const massAt = (j: number) => (this.settings.method === 'ratio' && j < columns.length - 1 ? 1 : mass);
     if (!beliefs) {
       const estimates = columns.map(({ y, exponent }, j) => unknown((massAt(j) * sum(y)) / y.length, exponent));
-      const warnings = [`an error bar needs at least ${this.parts.leastNodes} values`];
+      const warnings = [
+        `an error bar needs at least ${this.parts.leastNodes} values, at points spread widely enough to fix any trend`,
+      ];
       return { estimates, description: 'the mean of the values', warnings };
     }
     const entries = this.ledger.entries.slice(0, count);

@@ -40,8 +40,8 @@ export interface Belief {
   readonly description: string;
   /** The weights of the nodes, where the estimate is linear in the values. */
   readonly weights?: Float64Array;
-  /** A function close to the integrand, in the units of y, and its exact integral. */
-  readonly control?: { mean(points: Matrix): Float64Array; readonly integral: number };
+  /** A function close to the integrand, in the units of y, and its integral, exact but for a rounding error. */
+  readonly control?: { mean(points: Matrix): Float64Array; readonly integral: number; readonly rounding: number };
   /** The next nodes, in the model's coordinates; none if it can do no better than the design. */
   choose(request: Request): Matrix;
 }

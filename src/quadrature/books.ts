@@ -112,8 +112,8 @@ export class Books {
     return estimates.every((estimate) => estimate.scale < Infinity && halfWidth(estimate) <= this.allowance(estimate));
   }
 
-  /** `reason` says why the run stopped if it did not meet a tolerance. */
-  result(reason: string): Integral {
+  /** `reason` says why the run stopped if it did not meet a tolerance. `order` gives the nodes' places, if not as told. */
+  result(reason: string, order?: readonly number[]): Integral {
     const { ledger, settings } = this;
     const evaluations = ledger.entries.length;
     this.latest();
@@ -121,7 +121,8 @@ export class Books {
     const estimates = assessment.estimates.length > 0 ? assessment.estimates : [unknown()];
     const converged = this.meetsTolerance({ evaluations, estimates });
     const stages = [...this.stages.filter((stage) => stage.evaluations < evaluations), { evaluations, estimates }];
-    const good = ledger.entries.filter(({ values }) => values);
+    const arranged = <Item>(told: Item[]): Item[] => order?.map((place) => told[place]) ?? told;
+    const good = arranged(ledger.entries.filter(({ values }) => values));
     const failures = countFailures(ledger.entries);
     const failed = failures.map(
       ({ cause, count, point, message }) =>
@@ -143,7 +144,7 @@ export class Books {
         over: settings.over.kind === 'score' ? undefined : settings.over,
         nodes: good.map(({ point }) => [...point]),
         values: good.map(({ values = [] }) => [...values]),
-        weights: weights && Array.from(weights),
+        weights: weights && arranged(Array.from(weights)),
         failures,
       },
     );

@@ -18,10 +18,10 @@ const CONTENDING = 3;
 const OUTCLASSED = 100;
 /** With a relative error above this, a positive integrand may have a peak that only its logarithm can find. */
 const UNRESOLVED = 0.1;
-/** A kernel and d lengthscales, picked to suit n nodes, flatter their residuals: variances grow by this × (d + 4)/n. */
+/** A kernel and d lengthscales, picked to suit n nodes, flatter their residuals: variances grow by this × (d + 1)/n. */
 const OPTIMISM = 12;
 /** The squared change since the last stage is added, up to this many variances: in a fast run it is no guide. */
-const MOST_DRIFT = 5;
+const MOST_DRIFT = 4;
 
 /** What one stage hands to the next. */
 interface State {
@@ -52,19 +52,19 @@ export function ensembleModel(chart: Chart, d: number, trend: Trend, noise: Nois
 
   function update({ x, y, logs, exponent }: Data, earlier?: State): Updatable {
     const n = x.rows;
-    const plain = compete(entrants.plain, measure, { x, y, unit: 2 ** exponent }, earlier?.plain);
+    const plain = compete(entrants.plain, measure, { x, y, exponent }, earlier?.plain);
     const ranked = ranking(plain);
-    const closed = ranked.find(({ lens }) => lens.exact) ?? ranked[0];
-    const contenders = ranked.filter((standing) => standing.deficit < CONTENDING || standing === closed);
+    const anchor = ranked.find(({ entrant }) => entrant.view === 'plain') ?? ranked[0];
+    const contenders = ranked.filter((standing) => standing.deficit < CONTENDING || standing === anchor);
     const opinions = contenders.map((standing) => opinionOf(standing, trend, whole, false));
-    const reference = opinions[contenders.indexOf(closed)];
+    const reference = opinions[contenders.indexOf(anchor)];
     const evidence = contenders.map(({ deficit }) => Math.exp(-deficit));
     const mean = averageOf(opinions, evidence, ({ value }) => value);
     const scatter = averageOf(opinions, evidence, ({ value, variance }) => variance + (value - mean) ** 2);
     const direct = { ...opinions[0], value: mean, variance: scatter };
     const unresolved = direct.variance > (UNRESOLVED * direct.value) ** 2;
-    // Turned axes on a box are integrated numerically, which can cost more accuracy than they gain.
-    const rivals = closed === ranked[0] ? [direct] : [direct, reference];
+    // Other axes can fit the nodes better and yet the integral worse, so the best on plain axes is always heard.
+    const rivals = anchor === ranked[0] ? [direct] : [direct, reference];
     const variances = rivals.map(({ variance }) => variance);
 
     let { log = [], logFrom = 0 } = earlier ?? {};
@@ -73,7 +73,9 @@ export function ensembleModel(chart: Chart, d: number, trend: Trend, noise: Nois
     if (fitted) {
       log = fitted.standings;
       const unsigned = opinionOf(fitted.best, trend, Integrator.following(chart, fitted.best.mean), true);
-      const opinion = { ...unsigned, value: fitted.sign * unsigned.value };
+      // Values that were filled in agree with the model by construction, so the fewer the others, the less it is tested.
+      const untested = (n / logs.filter(Number.isFinite).length) ** 2;
+      const opinion = { ...unsigned, value: fitted.sign * unsigned.value, variance: untested * unsigned.variance };
       // Errors are compared relative to each answer, or a model that has missed the peak would seem the more precise.
       const variance = opinion.variance * (direct.value / opinion.value) ** 2;
       if (variance > 0 && variance < Infinity) {
@@ -91,7 +93,7 @@ export function ensembleModel(chart: Chart, d: number, trend: Trend, noise: Nois
     // Beside a peak, a plain model can be wrong by orders of magnitude, and that says nothing against the other.
     const furthest = lead === warped ? value ** 2 : Infinity;
     const spread = averageOf(rivals, precisions, (rival) => Math.min((rival.value - value) ** 2, furthest));
-    const own = lead.variance * (1 + (OPTIMISM * (d + 4)) / n);
+    const own = lead.variance * (1 + (OPTIMISM * (d + 1)) / n);
     const drift = earlier ? value - timesPowerOfTwo(earlier.value, earlier.exponent - exponent) : Infinity;
     const variance = own + spread / 2 + Math.min(drift ** 2, MOST_DRIFT * own);
     const state = { plain, log, logFrom, value, exponent };
@@ -101,7 +103,7 @@ export function ensembleModel(chart: Chart, d: number, trend: Trend, noise: Nois
       estimate: estimateOf(value, Math.sqrt(variance), exponent, reference.standing.fit.process.dof),
       description: lead.standing.entrant.name + (lead === warped ? ', on the logarithm' : ''),
       weights: matched(reference.weights, y, value),
-      control: { mean: reference.standing.mean, integral: reference.value },
+      control: { mean: reference.standing.mean, integral: reference.value, rounding: reference.rounding },
       choose: (request): Matrix =>
         !searching && isRough(guide.standing, d) ? matrix(0, x.columns) : steer(chart, x, guide, request),
       update: (data) => update(data, state),

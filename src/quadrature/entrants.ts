@@ -10,6 +10,9 @@ import type { Basis } from './process.js';
 /** Past this, a polynomial kernel's Gram matrix is lost to rounding. */
 const MOST_DEGREE = 8;
 
+/** An offset at which terms in one coordinate far outweigh interactions. */
+const ADDITIVE = 8;
+
 /** The kernel of a named method that was given none. */
 export function usualKernel(measure: Measure, d: number): Kernel {
   if (measure.kind === 'score') return makeKernel('stein', { lengthscale: new Array(d).fill({}) });
@@ -30,7 +33,11 @@ export function entrantsFor(measure: Measure, d: number, width: number, basis: B
     const product = (nu: Smoothness, view: Entrant['view'] = 'plain', additive = false) => {
       const name = nu === 'infinite' ? 'a squared exponential kernel' : `a Matérn ${2 * nu}/2 kernel`;
       const where = { plain: '', stretched: ' on stretched axes', turned: ' on turned axes' }[view];
-      return entrant(name + where, makeKernel('productMatern', { nu, offset: additive ? {} : 0 }), view);
+      return entrant(
+        name + where,
+        makeKernel('productMatern', { nu, offset: additive ? { start: ADDITIVE } : 0 }),
+        view,
+      );
     };
     return {
       plain: [

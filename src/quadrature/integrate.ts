@@ -3,6 +3,7 @@ import type { Evaluator } from '../active/learner.js';
 import { dimensionOf, type Measure } from '../distributions/measures.js';
 import { checkFunction, checkKeys, checkPoints, isList, show } from '../numerics/checks.js';
 import { fromRows, toRows } from '../numerics/matrix.js';
+import { Random } from '../numerics/random.js';
 import { Books, checkValue, record } from './books.js';
 import { checkInSupport, scoresAt } from './chart.js';
 import type { Integral } from './integral.js';
@@ -41,6 +42,18 @@ function withScoresOf(measure: Measure & { kind: 'score' }, rows: readonly numbe
   return { kind: 'score', score: (point) => scores.get(keyOf(point)) ?? [] };
 }
 
+/**
+ * The order in which the rows are learnt. Models grow by stages, so it is shuffled: the start of a sorted table is no
+ * guide to the rest. A long chain is modelled on evenly spaced draws, and the others follow in their own order.
+ */
+function sequenceOf(count: number, isChain: boolean, seed: number): number[] {
+  const all = Array.from({ length: count }, (_, i) => i);
+  const stride = Math.floor(count / MODELLED_OF_MANY);
+  const modelled = (i: number) =>
+    !isChain || count <= MOST_MODELLED || (i % stride === 0 && i < stride * MODELLED_OF_MANY);
+  return [...new Random(seed).shuffle(all.filter(modelled)), ...all.filter((i) => !modelled(i))];
+}
+
 /** The integral from evaluations that have already been made. */
 export function integrateData(options: IntegrateDataOptions): Integral {
   checkKeys('integrateData', options, ['x', 'y', ...DATA_SETTINGS]);
@@ -61,16 +74,19 @@ export function integrateData(options: IntegrateDataOptions): Integral {
   const rows = toRows(points);
   const scored = over.kind === 'score' ? withScoresOf(over, rows) : undefined;
   const books = new Books({ ...settings, over: scored ?? over, maxEvaluations: rows.length }, points.columns, true);
-  // A long chain is modelled on evenly spaced draws, which therefore go first.
-  const stride =
-    scored && method === 'auto' && rows.length > MOST_MODELLED ? Math.floor(rows.length / MODELLED_OF_MANY) : 1;
-  const early = (i: number) => Number(i % stride === 0 && i < stride * MODELLED_OF_MANY);
-  for (const [i, point] of [...rows.entries()].sort(([a], [b]) => early(b) - early(a))) {
+  const sequence = sequenceOf(rows.length, scored !== undefined && method === 'auto', settings.seed);
+  const checked = rows.map((point, i) => {
     checkInSupport(`x[${i}]`, point, over);
     const values = checkValue(`y[${i}]`, y[i], books.ledger, settings);
     if (values.some(Number.isNaN))
       throw new RangeError(`y[${i}] is ${show(y[i])}; leave out points that have no value`);
-    record(books.ledger, point, values);
+    books.ledger.width = values.length;
+    return values;
+  });
+  const places = new Array<number>(rows.length);
+  for (const [place, i] of sequence.entries()) {
+    places[i] = place;
+    record(books.ledger, rows[i], checked[i]);
   }
-  return books.result('all the data were used');
+  return books.result('all the data were used', places);
 }

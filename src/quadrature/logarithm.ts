@@ -28,7 +28,7 @@ export function competeOnLogs(
   const complete = finite.length === x.rows;
   if (entrants.length === 0 || finite.length < LEAST_VALUES || y.some((value) => sign * value < 0)) return undefined;
   if (!complete && least > NEGLIGIBLE) return undefined;
-  const standings = compete(entrants, measure, { x: selectRows(x, finite), y: known, unit: 1 }, earlier);
+  const standings = compete(entrants, measure, { x: selectRows(x, finite), y: known, exponent: 0 }, earlier);
   const [best] = ranking(standings);
   if (complete) return { standings, best, sign };
   const filled = best.mean(x).map((guess, i) => (logs[i] > -Infinity ? logs[i] : Math.min(guess, least)));

@@ -6,6 +6,7 @@ import { type Cubature, discreteAction, type Surrogate, sizeFor } from './cubatu
 import type { Integrator } from './integrator.js';
 import { integralOf } from './linear.js';
 import type { Goal } from './nodes.js';
+import { norm } from './normal.js';
 import { type Functional, Process } from './process.js';
 import type { Trend } from './trend.js';
 
@@ -13,6 +14,8 @@ export interface Opinion {
   readonly standing: Standing;
   readonly value: number;
   readonly variance: number;
+  /** The rounding error of the closed form, which the residuals show but a sample of the fitted mean does not. */
+  readonly rounding: number;
   /** How much the value moves with each modelled value. */
   readonly weights: Float64Array;
   /** For each node: its squared, standardised leave-one-out residual, and the change in the value were it dropped. */
@@ -27,6 +30,8 @@ export interface Opinion {
 /** A model of log f may not exceed the largest value seen by more than this, which keeps every sum finite. */
 const HIGHEST_LOG = 100;
 
+/** A singularity's mass beyond the outermost node is extrapolated, so at least this share of the jackknife counts. */
+const BEYOND_FACES = 0.3;
 /** The rounding error of a rule, in units of that of its terms. */
 const ROUNDINGS = 4;
 
@@ -68,7 +73,8 @@ export function opinionOf(standing: Standing, trend: Trend, integrator: Integrat
   const integral = integralOf(fit, lens.measure, trend);
   const rule = process.rule(integral);
   const { residual, variance } = process.leaveOneOut();
-  const shrinkage = rule.variance / sum(variance.map((own, i) => own * rule.weights[i] ** 2));
+  const expected = sum(variance.map((own, i) => own * rule.weights[i] ** 2));
+  const shrinkage = Math.max(rule.variance / expected, standing.entrant.view === 'stretched' ? BEYOND_FACES : 0);
   let { value, weights } = rule;
   let [error, mass]: [number, Cubature?] = [0];
   if (isLog || !lens.exact) {
@@ -81,14 +87,22 @@ export function opinionOf(standing: Standing, trend: Trend, integrator: Integrat
     mass = isLog ? { points, weights: g(points).map((height, i) => height * plain[i]) } : undefined;
     const action = discreteAction(process, { points: lens.map(points), weights: mass?.weights ?? plain });
     ({ weights } = process.rule({ ...action, total: 0 }));
+    // The nugget and rounding keep the mean slightly off the values, often to one side, which the jackknife misses.
+    const misfit = process.mean(process.x).map((fitted, i) => fitted - process.y[i]);
+    error = Math.hypot(error, dot(weights, misfit));
   }
   const influence = residual.map((r, i) => r * weights[i]);
   const untested = lens.measure.kind === 'score' ? tailVariance(process, integral, value) : 0;
-  const rounding = Number.EPSILON * sum(weights.map((w, i) => Math.abs(w) * (isLog ? 1 : Math.abs(process.y[i]))));
+  // The value is both Σ w_i y_i and Σ α_i z_i, and the terms of the second are huge when K is nearly singular.
+  const cancelled = norm(process.alpha.map((entry, i) => entry * integral.nodes[i]));
+  const summed = sum(weights.map((w, i) => Math.abs(w * (isLog ? 1 : process.y[i]))));
+  const rounding = Number.EPSILON * (cancelled + ROUNDINGS * summed);
   return {
     standing,
     value,
-    variance: shrinkage * dot(influence, influence) + untested + error ** 2 + (ROUNDINGS * rounding) ** 2,
+    variance:
+      shrinkage * dot(influence, influence) + untested + error ** 2 + (ROUNDINGS * Number.EPSILON * summed) ** 2,
+    rounding,
     weights,
     surprise: residual.map((r, i) => (r * r) / variance[i]),
     influence,

@@ -95,7 +95,7 @@ export class SamplingMethod implements Method {
       const inUnits = (value: number) => timesPowerOfTwo(value, (known?.exponent ?? exponent) - exponent);
       const rest = known ? y.map((value, i) => value - inUnits(known.values[i] - known.integral)) : y;
       const means = vector(used.length, (r) => average(vector(used[r].length, (i) => rest[used[r][i]])));
-      return multiplied(widened(meanOf(means, exponent), failed / own.length), mass);
+      return multiplied(widened(meanOf(means, exponent), failed / own.length + inUnits(known?.rounding ?? 0)), mass);
     });
     const foreign = control ? 0 : count - own.length;
     const unused = foreign > 0 ? [`${foreign} points were not among those drawn for this seed, and were not used`] : [];
@@ -115,6 +115,7 @@ export class SamplingMethod implements Method {
 interface Control {
   readonly values: Float64Array;
   readonly integral: number;
+  readonly rounding: number;
   readonly exponent: number;
 }
 

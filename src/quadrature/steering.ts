@@ -1,7 +1,8 @@
 // The default's choice of nodes: variance reduction, steered to where the integrand is large or hard to predict.
 import { axesOf } from '../distributions/measures.js';
-import { clamp, dot, type Matrix, selectRows, stack, sum } from '../numerics/matrix.js';
+import { argmax, clamp, dot, type Matrix, matrix, selectRows, stack, sum, vector } from '../numerics/matrix.js';
 import type { Random } from '../numerics/random.js';
+import { normalCdf } from '../numerics/special.js';
 import type { Request } from './belief.js';
 import type { Chart } from './chart.js';
 import { candidatesFor, chooseGreedily, FACE_GAP, nearest, resample } from './nodes.js';
@@ -13,6 +14,8 @@ const NEAR_CANDIDATES = 64;
 const MASS_CANDIDATES = 128;
 /** Standardised residuals of kurtosis above this, twice a normal's, show a feature that the kernel does not suit. */
 const UNEVEN = 6;
+/** The share of nodes on a line that go to its widest gaps. */
+const GAP_SHARE = 1 / 4;
 /** Keeps some interest in the regions that are predicted well. */
 const LEAST_EMPHASIS = 0.1;
 /** A warped model counts on a value one standard deviation above its mean, up to this much in the logarithm. */
@@ -29,11 +32,28 @@ function nearInfluential(chart: Chart, x: Matrix, influence: Float64Array, rando
   });
 }
 
+/** On a line, the middles of the widest gaps. A smooth kernel leaves wide ones, and a kink in one would go unseen. */
+function inGaps(chart: Chart, nodes: Matrix, count: number): Matrix {
+  const [axis, other] = axesOf(chart.measure) ?? [];
+  if (!axis || other) return matrix(0, nodes.columns);
+  const edges = [0, ...nodes.data.map((t) => ('sd' in axis ? normalCdf(t) : clamp(t, 0, 1))).sort(), 1];
+  const middles = vector(count, () => {
+    const widest = argmax(edges.slice(1).map((edge, i) => edge - edges[i]));
+    edges.splice(widest + 1, 0, (edges[widest] + edges[widest + 1]) / 2);
+    return edges[widest + 1];
+  });
+  return chart.place(matrix(count, 1, middles));
+}
+
 export function steer(chart: Chart, x: Matrix, opinion: Opinion, request: Request): Matrix {
   const { lens, fit } = opinion.standing;
   const { process } = fit;
   const { surprise, influence } = opinion;
-  const { random, count, taken } = request;
+  const { random } = request;
+  const due = (nodes: number) => Math.floor(nodes * GAP_SHARE);
+  const spent = x.rows + request.taken.rows;
+  const fillers = inGaps(chart, stack(x, request.taken), due(spent + request.count) - due(spent));
+  const [count, taken] = [request.count - fillers.rows, stack(request.taken, fillers)];
   let pool = stack(candidatesFor(chart, x.rows + count, random), nearInfluential(chart, x, influence, random));
   if (opinion.mass) {
     const drawn = new Set(resample(opinion.mass.weights.map(Math.sqrt), MASS_CANDIDATES, random));
@@ -52,5 +72,6 @@ export function steer(chart: Chart, x: Matrix, opinion: Opinion, request: Reques
     });
   };
   const goal = { integral: opinion.integral, emphasis };
-  return selectRows(pool, chooseGreedily(process, lens.map(pool), { count, taken: lens.map(taken) }, goal));
+  const picks = chooseGreedily(process, lens.map(pool), { count, taken: lens.map(taken) }, goal);
+  return stack(selectRows(pool, picks), fillers);
 }

@@ -1,0 +1,232 @@
+import { describe, expect, test } from 'vitest';
+import { tuning } from '../../bench/quadrature/random.js';
+import { integrateData, kernels, measureFromJSON, measures, measureToJSON, priors } from '../../src/index.js';
+import { Random } from '../../src/numerics/random.js';
+import { normalCdf } from '../../src/numerics/special.js';
+import { DECAY, decay, expectRelative, expectRight, line, normal1, run, square } from './helpers.js';
+
+const cov = [
+  [2, 0.6],
+  [0.6, 1],
+];
+const mixture = measures.mixture([
+  { weight: 3, mean: [-1, 0], cov },
+  { weight: 1, mean: [2, 1], cov },
+]);
+const independent = measures.independent([priors.logNormal(0, 0.5), priors.beta(2, 3), [1, 3]]);
+
+describe('measures', () => {
+  test.each([
+    ['uniform', measures.uniform(square.bounds), decay, DECAY / 2, 1e-6],
+    ['gaussian', measures.gaussian([1, -1], cov), ([x, y]) => Math.cos((x + y) / 2), Math.exp(-4.2 / 8), 1e-5],
+    ['mixture', mixture, ([x]) => Math.cos(x), Math.exp(-1) * (0.75 * Math.cos(1) + 0.25 * Math.cos(2)), 1e-3],
+    ['sphere', measures.sphere(2), ([x, , z]) => Math.exp(0.6 * x + 0.8 * z), Math.sinh(1), 1e-5],
+    ['circle', measures.sphere(1), ([x]) => Math.abs(x), 2 / Math.PI, 1e-3],
+    ['priors', independent, ([a, b, c]) => a * b + c, 0.4 * Math.exp(0.125) + 2, 1e-3],
+    ['log-uniform', measures.independent([priors.logUniform(1, 100)]), ([x]) => x, 99 / Math.log(100), 1e-6],
+    [
+      'scales',
+      measures.box([
+        [0, 1e-9],
+        [1e12, 3e12],
+      ]),
+      ([x, y]) => decay([1e9 * x, y / 1e12 - 1]),
+      1e3 * DECAY,
+      1e-6,
+    ],
+  ])('%s', (_, over, f, truth, relative) => {
+    expectRight(run({ over, maxEvaluations: 64 }, f), truth, relative);
+    expectRight(run({ over, maxEvaluations: 2048, method: 'sobol' }, f), truth, 0.1);
+    const json = JSON.parse(JSON.stringify(measureToJSON(over)));
+    expect(measureToJSON(measureFromJSON(json))).toEqual(json);
+  });
+
+  test.each([
+    [() => measures.box([0, 1]), /in one dimension write \[\[0, 1\]\]/],
+    [() => measures.box([[0, Infinity]]), /upper must be a finite number/],
+    [() => measures.gaussian([0, 0], [1, 1]), /2 × 2 matrix/],
+    [
+      () =>
+        measures.gaussian(
+          [0, 0],
+          [
+            [1, 2],
+            [2, 1],
+          ],
+        ),
+      /positive definite/,
+    ],
+    [
+      () =>
+        measures.gaussian(
+          [0, 0],
+          [
+            [1, 0.5],
+            [0, 1],
+          ],
+        ),
+      /symmetric/,
+    ],
+    [
+      () =>
+        measures.mixture([
+          { weight: 1, mean: [0, 0], cov },
+          { weight: 1, mean: [0], cov },
+        ]),
+      /\[1\]\.mean has 1/,
+    ],
+    [() => measures.moments([[0, 1]]), /starting with 1/],
+    [() => measureFromJSON({ kind: 'box', bounds: [[0, 1]], version: 2 }), /version/],
+    [() => measureFromJSON({ kind: 'box', bound: [[0, 1]] }), /did you mean "bounds"/],
+  ])('%s is refused', (make, message) => expect(make).toThrow(message));
+});
+
+describe('awkward integrands', () => {
+  test.each(['auto', 'bayes-hermite', 'sobol'])('a constant is exact with %s', (method) => {
+    const z = run({ over: square, method, maxEvaluations: 32 }, () => -3.7);
+    expectRight(z, -7.4, 1e-14);
+    expect(z.sd).toBeLessThan(1e-12);
+  });
+
+  test.each(['auto', 'bmc', 'wsabi-m', 'bbq', 'monte-carlo', 'ais'])('zeros claim no accuracy with %s', (method) => {
+    const z = run({ over: square, method, maxEvaluations: 24, tolerance: 1 }, () => 0);
+    expect(z).toMatchObject({ value: 0, sd: Infinity, converged: false });
+    expect(z.warnings.join()).toMatch(/zero at every node/);
+  });
+
+  test.each([1e-300, 1e300, -1])('a factor of %d changes only the units', (factor) => {
+    const z = run({ over: square, maxEvaluations: 32 }, (x) => factor * decay(x));
+    expectRight(z, factor * DECAY, 1e-4);
+    expect(z.sd / Math.abs(factor)).toBeLessThan(1e-3);
+  });
+
+  test.each([
+    ['kink', line, ([x]) => Math.abs(x - 0.3), 0.29, 1e-4],
+    ['jump', line, ([x]) => Number(x > 0.3), 0.7, 1e-2],
+    ['singularity', line, ([x]) => x ** -0.5, 2, 1e-3],
+    ['narrow peak', line, ([x]) => Math.exp(-(((x - 0.3) / 0.01) ** 2)), 0.01 * Math.sqrt(Math.PI), 1e-2],
+    ['needle', line, ([x]) => Math.exp(-(((x - 0.3) / 0.002) ** 2)), 0.002 * Math.sqrt(Math.PI), 0.1],
+    ['digital payoff', normal1, ([x]) => Number(x > 1), normalCdf(-1), 5e-2],
+  ])('the interval covers a %s', (_, over, f, truth, relative) => {
+    for (const seed of [1, 2, 3]) expectRight(run({ over, seed, maxEvaluations: 64 }, f), truth, relative);
+  });
+
+  test('a kernel that is too smooth is over-confident where the default is not', () => {
+    const covered = (options) =>
+      Array.from({ length: 12 }, (_, seed) => {
+        const z = run({ over: line, maxEvaluations: 32, seed, ...options }, ([x]) => Math.abs(x - 0.3));
+        return Math.abs(z.value - 0.29) < z.interval()[1] - z.value;
+      }).filter(Boolean).length;
+    expect(
+      covered({ method: 'bmc', kernel: kernels.squaredExponential({ variance: 1, lengthscale: 0.3 }) }),
+    ).toBeLessThan(3);
+    expect(covered({})).toBeGreaterThan(10);
+  });
+});
+
+test('on random problems the intervals cover, and the error is a tenth of Sobol points', () => {
+  const runs = [1, 2, 3].flatMap((seed) =>
+    tuning(seed).map(({ over, f, exact }) => {
+      const [z, sobol] = [{}, { method: 'sobol', replicates: 2 }].map((own) =>
+        run({ over, seed, maxEvaluations: 48, ...own }, f),
+      );
+      const error = Math.abs(z.value - exact);
+      return { covered: error < z.interval()[1] - z.value, gain: Math.log10(Math.abs(sobol.value - exact) / error) };
+    }),
+  );
+  expect(runs.filter(({ covered }) => covered).length / runs.length).toBeGreaterThan(0.9);
+  expect(runs.reduce((sum, { gain }) => sum + gain, 0) / runs.length).toBeGreaterThan(1);
+});
+
+test('a vast budget, or many dimensions, moves to Sobol points and says so', () => {
+  const ball = run({ over: square, maxEvaluations: 8192 }, ([x, y]) => Number(x * x + y * y < 1));
+  expect(ball).toMatchObject({ method: 'sobol', evaluations: 8192 });
+  expectRight(ball, Math.PI / 4, 5e-3);
+  expectRight(run({ over: square, maxEvaluations: 8192 }, decay), DECAY, 1e-8);
+  const wide = run({ over: measures.uniform(new Array(50).fill([0, 1])) }, (x) => x.reduce((a, b) => a + b));
+  expect(wide.method).toBe('sobol');
+  expectRight(wide, 25, 1e-2);
+}, 20_000);
+
+describe('existing data', () => {
+  const random = new Random(1);
+  const x = Array.from({ length: 120 }, () => [random.uniform(), 2 * random.uniform()]);
+
+  test('exact values, with a repeated point and two that nearly coincide', () => {
+    const points = [...x.slice(0, 40), x[0], [x[1][0] + 1e-12, x[1][1]]];
+    const z = integrateData({ x: points, y: points.map(decay), over: square });
+    expectRight(z, DECAY, 1e-4);
+    expect(z.weights).toHaveLength(42);
+    expect(z.warnings).toEqual([]);
+  });
+
+  test.each([0.05, 'fit'])('noise of %s is averaged over', (noise) => {
+    const y = x.map((point) => decay(point) + 0.05 * random.normal());
+    for (const method of ['auto', 'bayes-hermite']) {
+      const z = integrateData({ x, y, over: square, noise, method });
+      expectRight(z, DECAY, 0.03);
+      // The standard error of a plain mean of the noise.
+      const floor = (2 * 0.05) / Math.sqrt(120);
+      expect(z.sd).toBeGreaterThan(0.7 * floor);
+      expect(z.sd).toBeLessThan(3 * floor);
+    }
+  });
+
+  test('a sorted table is learnt as a whole, and keeps its order', () => {
+    const points = Array.from({ length: 800 }, (_, i) => [i / 799]);
+    const y = points.map(([t]) => t + Math.sin(100 * Math.max(0, t - 0.97)));
+    const z = integrateData({ x: points, y, over: line });
+    expectRight(z, 0.5 + (1 - Math.cos(3)) / 100, 1e-4);
+    expect(z.nodes).toEqual(points);
+    expectRelative(
+      y.reduce((sum, value, i) => sum + z.weights[i] * value, 0),
+      z.value,
+      1e-12,
+    );
+  });
+
+  test('points that cannot fix a trend give no error bar', () => {
+    const points = Array.from({ length: 12 }, (_, i) => [0.5, i / 6]);
+    const z = integrateData({ x: points, y: points.map(decay), over: square, trend: 1 });
+    expect(z.sd).toBe(Infinity);
+    expect(z.warnings.join()).toMatch(/fix any trend/);
+  });
+
+  test('known moments', () => {
+    const points = [0, 1, 2, 3, 5, 8].map((t) => [t]);
+    const z = integrateData({
+      x: points,
+      y: points.map(([t]) => t ** 3 - t),
+      over: measures.moments([[1, 1, 2, 6, 24]]),
+    });
+    expectRelative(z.value, 5, 1e-6);
+  });
+
+  test.each([400, 3000])('scores sharpen the mean of %i Metropolis draws', (count) => {
+    // A gamma(3) variable's logarithm, whose exponential has mean 3.
+    const logDensity = (t) => 3 * t - Math.exp(t);
+    const chain = [[1]];
+    while (chain.length < count) {
+      const [t] = chain.at(-1);
+      const next = t + random.normal();
+      chain.push([Math.log(random.uniform()) < logDensity(next) - logDensity(t) ? next : t]);
+    }
+    const y = chain.map(([t]) => Math.exp(t / 2));
+    const truth = (15 / 16) * Math.sqrt(Math.PI);
+    const score = ([t]) => [3 - Math.exp(t)];
+    const z = integrateData({ x: chain, y, over: measures.score(chain.map(score)) });
+    expectRight(z, truth, 1e-4);
+    if (count < 1000) expect(integrateData({ x: chain, y, over: measures.score(score) }).value).toBe(z.value);
+  });
+
+  test.each([
+    [{ x: [[0, 0], [1]] }, /x\[1\] has 1 numbers/],
+    [{ y: [1, Number.NaN] }, /y\[1\] is NaN/],
+    [{ y: [1] }, /1 values for the 2 points/],
+    [{ y: [1, -1], method: 'wsabi-l' }, /y\[1\] is -1.*non-negative/],
+    [{ over: measures.sphere(1) }, /x\[0\] must be on the unit sphere/],
+    [{ over: measures.score([[1, 1]]) }, /1 scores for the 2 points/],
+  ])('%j is refused', (options, message) => {
+    expect(() => integrateData({ x: x.slice(0, 2), y: [1, 2], over: square, ...options })).toThrow(message);
+  });
+});

@@ -4,9 +4,6 @@ import { HINT, type Scene, SUPPOSED, type Supposed, shutOut, supposedDrops } fro
 import { bulkDepth } from '../surrogate/warp.js';
 import { K } from '../knobs.js';
 
-/** Beside an exact surrogate, a mode shows even where it lies this far under it. */
-const EXACT_MARGIN = 5;
-
 export interface Coverage {
   /** The share of supposed modes that would have shown by now. */
   readonly share: number;
@@ -15,10 +12,9 @@ export interface Coverage {
 }
 
 export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProbes: number): Coverage {
-  const { surrogate } = scene.landscape;
-  const { drops, expected, ratios, points, zeros } = scene;
+  const { drops, expected, ratios, points, zeros, margin } = scene;
   /** A mode shows at a point if its own drop there is below this. */
-  const showsBelow = (drop: number): number => (surrogate.isExact ? drop + EXACT_MARGIN : (K.shows ?? HINT) * drop);
+  const showsBelow = (drop: number): number => (margin === undefined ? HINT * drop : drop + margin);
   const atData = supposedDrops(scene, modes, points);
   // A mode among zeros would be an island, which shows only to a point inside its bulk.
   const isIsland = shutOut(scene, modes.centres);

@@ -56,7 +56,7 @@ export function trilaterate(scene: Scene, random: Random): Float64Array | undefi
   const { shape, points, drops, isHint } = scene;
   if (!isHint.includes(true)) return undefined;
   const d = points.columns;
-  const widths = drawWidths(random);
+  const widths = drawWidths(scene, random);
   const from = resample(drops.map((drop, j) => (isHint[j] ? 1 / (1 + drop) : 0)), SUPPOSED, random.uniform());
   const centres = selectRows(points, from);
   for (const [h, j] of from.entries()) shape.scatter(centres, h, widths[h] * Math.sqrt((2 * drops[j]) / d), random);

@@ -16,12 +16,13 @@ import { outline } from '../sampling/particles.js';
 import { supportLevel } from '../surrogate/region.js';
 import type { Surrogate } from '../surrogate/surrogate.js';
 import { bulkDepth } from '../surrogate/warp.js';
+import { gaussianCore } from './core.js';
 import { K } from '../knobs.js';
 
 /** Supposed modes: how many, their widths over the main mode's, and the prior probability left out at each end. */
 export const SUPPOSED = 400;
 const NARROWEST = 0.5;
-const WIDEST = 1.3;
+const WIDEST = 1;
 const RIM = 0.08;
 /** A supposed mode keeps up to this many of its own sds from a bound. */
 const ROOM = 3;
@@ -32,9 +33,12 @@ const COMPONENTS = 8;
 export const HINT = 0.7;
 /** …and the other values did not foretell it to within this share. */
 const FORETOLD = 0.05;
-/** Beside a rigid surrogate, it is enough to lie above it by one, plus this share of the drop and so many sd of noise. */
+/** Beside a rigid surrogate, it is enough to lie above it by this share of the drop and so many sd of noise. */
 const RIGID_SLACK = 0.01;
 const NOISE_SDS = 4;
+/** The margins of an exact fit and of a core: the logarithms of the excesses that each can tell from its noise. */
+const EXACT_MARGIN = 5;
+const CORE_MARGIN = 1;
 
 export interface Supposed {
   readonly centres: Matrix;
@@ -58,6 +62,12 @@ export interface Scene {
   readonly isHint: readonly boolean[];
   /** The points at which the likelihood was zero. */
   readonly zeros: Matrix;
+  /** Whether the known mode is Gaussian once some values above it are set aside. */
+  readonly hasCore: boolean;
+  /** Beside a quadratic that fits closely, a mode shows even where it lies this far under it. */
+  readonly margin?: number;
+  /** The least width of a supposed mode, over the main one's. */
+  readonly narrowest: number;
   /** The drop that the known modes alone would give. */
   known(points: Matrix): Float64Array;
 }
@@ -68,7 +78,8 @@ function surprises(surrogate: Surrogate, points: Matrix): Float64Array {
   return vector(points.rows, (j) => Math.abs(errors.get(String(row(points, j))) ?? Infinity));
 }
 
-export function sceneOf({ model: landscape, population }: Round, data: Data, random: Random): Scene {
+export function sceneOf(round: Round, data: Data, random: Random): Scene {
+  const { model: landscape, population } = round;
   const { surrogate, space } = landscape;
   const d = space.dimension;
   const depth = bulkDepth(d);
@@ -77,22 +88,28 @@ export function sceneOf({ model: landscape, population }: Round, data: Data, ran
   const shape = new Ellipsoid(mean, matrix(d, d, covariance.data.map((entry, at) => (at % (d + 1) === 0 ? entry : entry * (1 - SHRINKAGE)))));
   const top = Math.max(...population.logLikelihood);
   const peak = Math.max(...logGaussianMixture(mixture, population.points));
-  // A rigid surrogate is the known mode and nothing else. A flexible one has bent to the hints, so its particles stand in.
-  const isRigid = surrogate.shape.form.kind === 'rigid';
+  // A quadratic is the known mode and nothing else. A flexible surrogate has bent to the hints, so its particles stand in.
+  const core = surrogate.isExact ? undefined : gaussianCore(round);
+  const quadratic = core ?? (surrogate.shape.form.kind === 'rigid' ? surrogate : undefined);
   const known = (points: Matrix): Float64Array =>
-    isRigid ? surrogate.mean(points).map((value) => top - value) : logGaussianMixture(mixture, points).map((value) => peak - value);
+    quadratic ? quadratic.mean(points).map((value) => top - value) : logGaussianMixture(mixture, points).map((value) => peak - value);
 
   const indices = Array.from(data.values.keys()).filter((i) => data.values[i] > -Infinity);
   const points = selectRows(data.points, indices);
-  const drops = Float64Array.from(indices, (i) => Math.max(0, top - data.values[i]));
+  const seen = Float64Array.from(indices, (i) => Math.max(0, top - data.values[i]));
   const expected = known(points);
+  const sd = quadratic?.predict(points).sd;
+  const errors = quadratic ? undefined : surprises(surrogate, points);
+  const isHint = Array.from(seen, (drop, j) => {
+    if (sd) return expected[j] - drop > RIGID_SLACK * drop + NOISE_SDS * Math.hypot(sd[j], quadratic.typicalNoise);
+    return expected[j] > 2 * depth && drop + depth < HINT * (expected[j] + depth) && errors !== undefined && errors[j] > FORETOLD * drop;
+  });
+  // At a hint, the other mode is what is left of the likelihood without the known one's part.
+  const drops = seen.map((drop, j) => (isHint[j] ? drop - Math.log(-Math.expm1(drop - expected[j])) : drop));
   const ratios = drops.map((drop, j) => (drop + depth) / (Math.abs(expected[j]) + depth));
-  const errors = isRigid ? undefined : surprises(surrogate, points);
-  const standsOut = (drop: number, j: number): boolean =>
-    errors ? ratios[j] < HINT && errors[j] > (K.loo ?? FORETOLD) * drop : expected[j] - drop > 1 + RIGID_SLACK * drop + NOISE_SDS * surrogate.typicalNoise;
-  const isHint = Array.from(drops, (drop, j) => expected[j] > 2 * depth && standsOut(drop, j));
+  const margin = surrogate.isExact ? EXACT_MARGIN : core ? CORE_MARGIN : undefined;
   const zeros = selectRows(data.points, Array.from(data.values.keys()).filter((i) => data.values[i] === -Infinity));
-  return { zeros, landscape, mixture, shape, top, indices, points, drops, expected, ratios, isHint, known };
+  return { hasCore: core !== undefined, margin, narrowest: NARROWEST, zeros, landscape, mixture, shape, top, indices, points, drops, expected, ratios, isHint, known };
 }
 
 /** The drop that each supposed mode (a row) would give at each point (a column). */
@@ -119,7 +136,7 @@ export function possible(scene: Scene, { centres, widths }: Supposed, keepsShutO
   return { centres: selectRows(centres, kept), widths: Float64Array.from(kept, (h) => widths[h]) };
 }
 
-export const drawWidths = (random: Random): Float64Array => vector(SUPPOSED, () => NARROWEST * (WIDEST / NARROWEST) ** random.uniform());
+export const drawWidths = ({ narrowest }: Scene, random: Random): Float64Array => vector(SUPPOSED, () => narrowest * (WIDEST / narrowest) ** random.uniform());
 
 /** Supposed modes, spread over the prior. Bounds that leave the main mode room are taken to leave the others room too. */
 export function suppose(scene: Scene, random: Random): Supposed {
@@ -127,7 +144,7 @@ export function suppose(scene: Scene, random: Random): Supposed {
   const { mean, covariance } = scene.shape;
   const d = space.dimension;
   const sd = standardDeviations(covariance);
-  const widths = drawWidths(random);
+  const widths = drawWidths(scene, random);
   const unit = new Sobol(d, random).next(SUPPOSED);
   for (let at = 0; at < unit.data.length; at++) {
     const k = at % d;

@@ -29,20 +29,19 @@ const BUDGET_SHARE = 0.15;
 const LEAST_GAIN = 0.5;
 /** A second mode makes a third more likely, so the effort is then multiplied by this. */
 const SEVERAL_MODES_EFFORT = 3;
+/** The main mode may then be two that overlap, so modes down to this share of its width are supposed. */
+const FINEST = 0.25;
 /** A value down to this many depths of the bulk, with a valley between it and the main mode, is a sign of another. */
 const SIGN_DEPTH = 4;
-/** So is a quadratic that fits to within this sd, and yet not exactly. */
-const NEARLY_EXACT = 0.02;
 /** Below this share, a probe's gain is lost in the scatter of the supposed modes. */
 const RESOLUTION = 0.01;
 /** A lead that the surrogate predicted to this share of its drop counts as a whole trilateration that came to nothing. */
 const SEEN_THROUGH = 0.1;
 
 function suspectsModes(scene: Scene): boolean {
-  const { mixture, points, drops, isHint, landscape: { surrogate } } = scene;
+  const { mixture, points, drops, isHint, hasCore } = scene;
   const signs = Array.from(drops.keys()).filter((j) => isHint[j] && drops[j] < SIGN_DEPTH * bulkDepth(points.columns));
-  const isNearlyExact = surrogate.shape.form.kind === 'rigid' && surrogate.shape.form.scaleAxis < 0 && !surrogate.isExact && surrogate.typicalNoise < NEARLY_EXACT;
-  return isNearlyExact || [...mixture.map(({ ellipsoid }) => ellipsoid.mean), ...signs.map((j) => row(points, j))].some((point) => isDetached(scene, point));
+  return (hasCore && isHint.includes(true)) || [...mixture.map(({ ellipsoid }) => ellipsoid.mean), ...signs.map((j) => row(points, j))].some((point) => isDetached(scene, point));
 }
 
 /** The leads that have been followed since one last turned up a stronger hint. */
@@ -59,10 +58,11 @@ function fruitlessLeads(scene: Scene, { records, values, points }: Data): number
 
 export function search(round: Round, data: Data, setting: number, before: SearchReport, random: Random): { report: SearchReport; choices: Choice[] } {
   if (setting === 0) return { report: NOT_SEARCHED, choices: [] };
-  const scene = sceneOf(round, data, random);
+  const first = sceneOf(round, data, random);
   const d = data.points.columns;
   const n = data.values.length;
-  const severalModes = before.severalModes || suspectsModes(scene);
+  const severalModes = before.severalModes || suspectsModes(first);
+  const scene = severalModes ? { ...first, narrowest: FINEST } : first;
   const effort = setting * (severalModes ? SEVERAL_MODES_EFFORT : 1);
   const evaluations = data.records.filter(({ purpose }) => purpose === 'search' || purpose === 'lead').length;
   const budget = Math.ceil(effort * Math.max(BUDGET * bulkDepth(d), BUDGET_SHARE * (n - evaluations))) - evaluations;
@@ -73,7 +73,7 @@ export function search(round: Round, data: Data, setting: number, before: Search
   const { share, probes } = cover(scene, supposed, Math.max(RESOLUTION, (K.gain ?? LEAST_GAIN) / n) / effort, lead ? 0 : budget);
 
   const spent = `${evaluations} evaluation${evaluations === 1 ? '' : 's'} went on the search; raise \`search\` for more`;
-  const description = `one at least half as wide as the main mode would have shown at ${Math.floor(100 * share)}% of its possible places (${spent})`;
+  const description = `one of ${scene.narrowest} to 1 times the main mode's width would have shown at ${Math.floor(100 * share)}% of its possible places (${spent})`;
   if (K.trace) console.log('   search', 'hints', scene.isHint.filter(Boolean).length, 'effort', effort, 'lead', !!lead, 'cov', share, 'probes', probes.length);
   return { report: { evaluations, coverage: share, severalModes, description }, choices: lead ? [{ point: lead, purpose: 'lead' }] : probes.map((point) => ({ point, purpose: 'search' })) };
 }

@@ -1,10 +1,10 @@
 // Chooses the model's form. The incumbent is refitted from where it was, and must beat a challenger and a bare quadratic.
-import { argmax, dot, matrix, sum, vector } from '../../numerics/matrix.js';
+import { argmax, matrix, sum, vector } from '../../numerics/matrix.js';
 import { carry, type Fit, type FitProblem, neutral, optimise } from './fitting.js';
 import { frameOf } from './frame.js';
 import { LEAST_DISCOUNT, NOISE_FLOOR } from './hyperprior.js';
 import { profileLikelihood } from './likelihood.js';
-import { bendsOf, condition, kernelTerms, lengthscalesOf, observe, quadraticTerms, type Shape, THETA } from './model.js';
+import { bendsOf, chiSquare, condition, kernelTerms, lengthscalesOf, observe, quadraticTerms, type Shape, THETA } from './model.js';
 import { angleCount } from './rotation.js';
 import { STEEPEST_BEND } from './warp.js';
 import { K } from '../knobs.js';
@@ -68,10 +68,7 @@ function withoutNoise(shape: Shape): Shape {
 /** Whether a rigid model passes through every value to within the least noise: too rare to be chance. */
 function fitsExactly(start: Shape, { training }: FitProblem, spare: number): boolean {
   const shape = withoutNoise(start);
-  const data = observe(shape, training);
-  // The residual at each point is its noise variance times its weight.
-  const { weights } = condition(kernelTerms(shape), data);
-  return dot(data.noise, weights.map((weight) => weight * weight)) < EXACT_CHI_SQUARE * spare;
+  return chiSquare(condition(kernelTerms(shape), observe(shape, training))) < EXACT_CHI_SQUARE * spare;
 }
 
 /** A flexible model that starts from the bend and scale of a rigid one. */

@@ -147,3 +147,6 @@ export function observe(shape: Shape, training: Training) {
 export function condition(terms: Program[], { x, y, noise }: Conditioned['data']): Conditioned {
   return Conditioned.on(compositeProgram('sum', terms), { x, y, noise }, JITTER);
 }
+
+/** Σ residual²/noise, where the residual at each point is its noise variance times its weight. */
+export const chiSquare = ({ data, weights }: Conditioned): number => weights.reduce((total, weight, i) => total + data.noise[i] * weight * weight, 0);

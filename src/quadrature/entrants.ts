@@ -6,6 +6,7 @@ import type { Smoothness } from '../kernels/integrable.js';
 import type { Entrant } from './contest.js';
 import { Family, type Noise } from './fit.js';
 import type { Basis } from './process.js';
+import { NO_TREND } from './trend.js';
 
 /** Past this, a polynomial kernel's Gram matrix is lost to rounding. */
 const MOST_DEGREE = 8;
@@ -21,13 +22,20 @@ export function usualKernel(measure: Measure, d: number): Kernel {
   return makeKernel('productPolynomial', { degree: Math.max(1, degree), offset: {} });
 }
 
-/** For models of the integrand itself, and of its logarithm. Points have d coordinates, and `width` in the model. */
+/** For models of the integrand itself, its logarithm and its square root. Points have d coordinates, and `width` in the model. */
 export function entrantsFor(measure: Measure, d: number, width: number, basis: Basis, noise: Noise) {
   const entrant = (name: string, kernel: Kernel, view: Entrant['view'] = 'plain', own = noise): Entrant => ({
     name,
     view,
     family: new Family(kernel, width, basis, own),
   });
+  const onLogarithm = (own: Entrant): Entrant => ({ ...own, name: `${own.name}, on the logarithm` });
+  // Far from its peaks a square root is zero, so it has no unknown mean.
+  const onRoot: Entrant = {
+    name: 'a squared exponential kernel, on the square root',
+    view: 'plain',
+    family: new Family(makeKernel('squaredExponential'), width, NO_TREND.basis),
+  };
   const axes = axesOf(measure);
   if (axes) {
     const product = (nu: Smoothness, view: Entrant['view'] = 'plain', additive = false) => {
@@ -46,7 +54,8 @@ export function entrantsFor(measure: Measure, d: number, width: number, basis: B
         ...(d > 1 ? [product('infinite', 'turned'), product(1.5, 'turned')] : []),
       ],
       // The logarithm of a product is a sum, which an offset lets a product kernel favour.
-      log: [product('infinite'), product(2.5, 'plain', d > 1), product(0.5)],
+      log: [product('infinite'), product(2.5, 'plain', d > 1), product(0.5)].map(onLogarithm),
+      root: [onRoot],
     };
   }
   const kernel = usualKernel(measure, d);
@@ -55,9 +64,10 @@ export function entrantsFor(measure: Measure, d: number, width: number, basis: B
     const rough = ['matern52', 'matern32', 'matern12'].map((type) =>
       entrant(`a ${type} kernel`, makeKernel(type, { isotropic: true })),
     );
-    return { plain: [usual, ...rough], log: [] };
+    return { plain: [usual, ...rough], log: [], root: [] };
   }
   // No rougher kernel has a closed form here, so what this one cannot follow is treated as noise.
   const smoothed = noise === 0 ? [entrant(`${usual.name} with a fitted nugget`, kernel, 'plain', 'fit')] : [];
-  return { plain: [usual, ...smoothed], log: measure.kind === 'mixture' ? [usual] : [] };
+  const sampled = measure.kind === 'mixture';
+  return { plain: [usual, ...smoothed], log: sampled ? [onLogarithm(usual)] : [], root: sampled ? [onRoot] : [] };
 }

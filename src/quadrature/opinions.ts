@@ -14,7 +14,7 @@ export interface Opinion {
   readonly standing: Standing;
   readonly value: number;
   readonly variance: number;
-  /** The rounding error of the closed form, which the residuals show but a sample of the fitted mean does not. */
+  /** The part of the error that is rounding. */
   readonly rounding: number;
   /** How much the value moves with each modelled value. */
   readonly weights: Float64Array;
@@ -23,7 +23,8 @@ export interface Opinion {
   readonly influence: Float64Array;
   /** The closed-form integral under the lens's measure. */
   readonly integral: NonNullable<Goal['integral']>;
-  /** For a model of the logarithm, a coarse rule for the integrand's own mass. */
+  /** For a warped model: the warp, and a coarse rule for the measure times its slope. */
+  readonly warp?: Warp;
   readonly mass?: Cubature;
 }
 
@@ -35,10 +36,15 @@ const BEYOND_FACES = 0.3;
 /** The rounding error of a rule, in units of that of its terms. */
 const ROUNDINGS = 4;
 
-export const exponentiated =
-  (mean: Surrogate): Surrogate =>
-  (points) =>
-    mean(points).map((log) => Math.exp(Math.min(log, HIGHEST_LOG)));
+/** The integrand as a function of the modelled value, and its derivative. */
+export interface Warp {
+  height(g: number): number;
+  slope(g: number): number;
+}
+
+const boundedExp = (log: number): number => Math.exp(Math.min(log, HIGHEST_LOG));
+export const EXPONENTIAL: Warp = { height: boundedExp, slope: boundedExp };
+export const SQUARE: Warp = { height: (g) => g * g, slope: (g) => 2 * g };
 
 /** The share of a chain's draws that are set aside to test how the model extrapolates. */
 const OUTERMOST = 0.1;
@@ -65,9 +71,9 @@ function tailVariance({ program, x, y, noise, basis, dof }: Process, integral: F
  * Σ w_i²/P_ii for the sum of their squares, and its variance is scaled by the ratio of the two. Unlike one fitted
  * scale, that counts a misfit by its effect on the integral, and it sees when the errors are far below the nugget.
  *
- * With a logarithm or an inexact lens there is no closed form, and `integrator` gives the value and the weights.
+ * With a warp or an inexact lens there is no closed form, and `integrator` gives the value and the weights.
  */
-export function opinionOf(standing: Standing, trend: Trend, integrator: Integrator, isLog: boolean): Opinion {
+export function opinionOf(standing: Standing, trend: Trend, integrator: Integrator, warp?: Warp): Opinion {
   const { fit, lens, mean } = standing;
   const { process } = fit;
   const integral = integralOf(fit, lens.measure, trend);
@@ -77,14 +83,14 @@ export function opinionOf(standing: Standing, trend: Trend, integrator: Integrat
   const shrinkage = Math.max(rule.variance / expected, standing.entrant.view === 'stretched' ? BEYOND_FACES : 0);
   let { value, weights } = rule;
   let [error, mass]: [number, Cubature?] = [0];
-  if (isLog || !lens.exact) {
+  if (warp || !lens.exact) {
     const { nu } = fit.family.compiled.kernel;
-    const smooth = isLog ? nu !== 0.5 : nu === 'infinite';
-    const g = isLog ? exponentiated(mean) : mean;
+    const smooth = warp ? nu !== 0.5 : nu === 'infinite';
+    const g: Surrogate = warp ? (points) => mean(points).map(warp.height) : mean;
     const { fine, coarse } = sizeFor(process.x.rows);
     ({ value, error } = integrator.integrate(g, fine, smooth));
     const { points, weights: plain } = integrator.rule(coarse, smooth);
-    mass = isLog ? { points, weights: g(points).map((height, i) => height * plain[i]) } : undefined;
+    mass = warp && { points, weights: mean(points).map((own, i) => warp.slope(own) * plain[i]) };
     const action = discreteAction(process, { points: lens.map(points), weights: mass?.weights ?? plain });
     ({ weights } = process.rule({ ...action, total: 0 }));
     // The nugget and rounding keep the mean slightly off the values, often to one side, which the jackknife misses.
@@ -94,19 +100,19 @@ export function opinionOf(standing: Standing, trend: Trend, integrator: Integrat
   const influence = residual.map((r, i) => r * weights[i]);
   const untested = lens.measure.kind === 'score' ? tailVariance(process, integral, value) : 0;
   // The value is both Σ w_i y_i and Σ α_i z_i, and the terms of the second are huge when K is nearly singular.
-  const cancelled = norm(process.alpha.map((entry, i) => entry * integral.nodes[i]));
-  const summed = sum(weights.map((w, i) => Math.abs(w * (isLog ? 1 : process.y[i]))));
+  const cancelled = norm(process.alpha.map((entry, i) => entry * integral.nodes[i])) * (warp ? sum(weights) : 1);
+  const summed = sum(weights.map((w, i) => Math.abs(w * (warp ? 1 : process.y[i]))));
   const rounding = Number.EPSILON * (cancelled + ROUNDINGS * summed);
   return {
     standing,
     value,
-    variance:
-      shrinkage * dot(influence, influence) + untested + error ** 2 + (ROUNDINGS * Number.EPSILON * summed) ** 2,
+    variance: shrinkage * dot(influence, influence) + untested + error ** 2 + rounding ** 2,
     rounding,
     weights,
     surprise: residual.map((r, i) => (r * r) / variance[i]),
     influence,
     integral,
     mass,
+    warp,
   };
 }

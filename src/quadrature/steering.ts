@@ -7,7 +7,7 @@ import type { Request } from './belief.js';
 import type { Chart } from './chart.js';
 import { candidatesFor, chooseGreedily, FACE_GAP, nearest, resample } from './nodes.js';
 import { tabulate } from './normal.js';
-import { exponentiated, type Opinion } from './opinions.js';
+import type { Opinion } from './opinions.js';
 
 /** Candidates scattered round the nodes that are hardest to predict, and drawn from a warped model's mass. */
 const NEAR_CANDIDATES = 64;
@@ -56,7 +56,13 @@ export function steer(chart: Chart, x: Matrix, opinion: Opinion, request: Reques
   const [count, taken] = [request.count - fillers.rows, stack(request.taken, fillers)];
   let pool = stack(candidatesFor(chart, x.rows + count, random), nearInfluential(chart, x, influence, random));
   if (opinion.mass) {
-    const drawn = new Set(resample(opinion.mass.weights.map(Math.sqrt), MASS_CANDIDATES, random));
+    const drawn = new Set(
+      resample(
+        opinion.mass.weights.map((w) => Math.sqrt(Math.abs(w))),
+        MASS_CANDIDATES,
+        random,
+      ),
+    );
     pool = stack(pool, selectRows(opinion.mass.points, [...drawn]));
   }
   const typical = sum(surprise) / x.rows;
@@ -65,9 +71,10 @@ export function steer(chart: Chart, x: Matrix, opinion: Opinion, request: Reques
   const local = (share: number) => (x.columns === 1 ? share + LEAST_EMPHASIS ** 2 : Math.sqrt(share + LEAST_EMPHASIS));
   const emphasis = (candidates: Matrix, variance: Float64Array): Float64Array => {
     const index = uneven ? nearest(candidates, process.x).index : undefined;
-    const heights = opinion.mass && exponentiated((points) => process.mean(points))(candidates);
+    const { warp } = opinion;
+    const means = warp ? process.mean(candidates) : variance;
     return variance.map((own, i) => {
-      const hope = heights ? heights[i] * Math.exp(Math.min(MOST_OPTIMISM, Math.sqrt(own * fit.scale))) : 1;
+      const hope = warp ? warp.height(means[i] + Math.min(MOST_OPTIMISM, Math.sqrt(own * fit.scale))) : 1;
       return hope * (index ? local(surprise[index[i]] / typical) : 1);
     });
   };

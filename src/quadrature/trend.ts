@@ -11,6 +11,8 @@ export interface Trend {
   readonly integrals: Float64Array;
 }
 
+export const NO_TREND: Trend = { basis: ({ rows }) => matrix(rows, 0), integrals: /* @__PURE__ */ new Float64Array(0) };
+
 /** Every list of d powers that add up to at most `degree`. */
 function powersUpTo(degree: number, d: number): number[][] {
   if (degree < 0) return [];

@@ -8,7 +8,7 @@ import { type Family, type Fit, Hyperposterior } from './fit.js';
 import { Integrator } from './integrator.js';
 import { marginalised } from './linear.js';
 import { candidatesFor, chooseGreedily, type Goal, resample } from './nodes.js';
-import { exponentiated } from './opinions.js';
+import { EXPONENTIAL } from './opinions.js';
 
 /** Points in the rules for a mean, and for a variance, whose cost is their square. */
 export const FINE = 16384;
@@ -74,7 +74,7 @@ export const offsetLogWarp: Warp = (family, { x, y }, starts = []) => {
 /** f = exp g, linearised about the mean of g. */
 export const logWarp: Warp = (family, { x, logs }, starts = []) => {
   const model = fitted(family, x, logs, starts[0]);
-  const bump = (fit: Fit) => exponentiated((points) => fit.process.mean(points));
+  const bump = (fit: Fit) => (points: Matrix) => fit.process.mean(points).map(EXPONENTIAL.height);
   return { ...model, floor: 0, level: 0, slope: bump(model.fit), bump };
 };
 

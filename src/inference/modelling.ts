@@ -73,6 +73,8 @@ export function supportOf(frame: Frame, data: Data, excluded: (i: number) => boo
 /** Up to this many evaluations, every round refits; then refits come each time their number grows by REFIT_GROWTH. */
 const ALWAYS_REFIT = 40;
 const REFIT_GROWTH = 0.1;
+/** Past this many, refits grow rarer still. */
+const CHEAP_FIT = 200;
 /** A value this many sd from its prediction brings the next refit forward. */
 const SURPRISE = 5;
 
@@ -84,7 +86,10 @@ function learnSurrogate(previous: Model | undefined, { space, data, cloud, tempe
     const { predicted } = data.records[i];
     return i >= (previous?.seen ?? 0) && predicted && Math.abs(data.values[i] - predicted.mean) * Math.sqrt(predicted.inflation) > SURPRISE * predicted.sd;
   });
-  const isDue = !previous || ((stale || surprised) && (n < 200 || n >= previous.fittedAt * 1.04)) || n <= ALWAYS_REFIT || n >= previous.fittedAt * (1 + (K.refit ?? REFIT_GROWTH)) || (previous.surrogate.training.points.rows <= needed + 1 && order.length > needed);
+  const growth = n / (previous?.fittedAt ?? 0) - 1;
+  const usualGrowth = REFIT_GROWTH * Math.max(1, Math.sqrt(n / CHEAP_FIT));
+  const mayFixQuadratic = previous && previous.surrogate.training.points.rows <= needed + 1 && order.length > needed;
+  const isDue = !previous || n <= ALWAYS_REFIT || mayFixQuadratic || growth >= usualGrowth || ((stale || surprised) && (n < CHEAP_FIT || growth >= usualGrowth / 2));
   if (!isDue && previous.surrogate.scaling.temperature === temperature && previous.seen < n) {
     // Between fits, new points are appended to the factor in O(n²) each.
     const { shape, scaling, training: old, gp } = previous.surrogate;

@@ -61,7 +61,7 @@ const MAX_PASSES = 8;
 const PROBES = 48;
 const PROPOSAL_COMPONENTS = 5;
 /** The hyperparameters' share of the error is measured again when the evaluations have grown by this factor. */
-const HYPER_GROWTH = 1.12;
+const HYPER_GROWTH = 1.3;
 /** When this share of the particles lies in the wall of the reach, it is the wall that holds them there. */
 const PRESSING = 0.05;
 

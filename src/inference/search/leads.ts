@@ -3,7 +3,7 @@ import { argmax, row, selectRows, vector } from '../../numerics/matrix.js';
 import { normalise, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { bulkDepth } from '../surrogate/warp.js';
-import { drawWidths, possible, type Scene, SUPPOSED, type Supposed, supposedDrops } from './scene.js';
+import { drawWidths, isDetached, possible, type Scene, SUPPOSED, type Supposed, supposedDrops } from './scene.js';
 import { K } from '../knobs.js';
 
 const REFINEMENTS = 4;
@@ -32,6 +32,8 @@ const LOGISTIC_SLOPE = 1.7;
 /** The most that explaining one hint can raise a supposed mode's odds by, and the log odds that earn an evaluation. */
 const HINT_ODDS = 8;
 const LEAST_LOG_ODDS = 1;
+/** The widths that a hinted mode may have, over the main one's. Wide ones are the likeliest to leave hints. */
+const HINTED_WIDTHS = [0.45, 1.5];
 
 /** The log odds of each supposed mode: it must not rise above any value, and gains by passing through hints. */
 function logOdds(scene: Scene, modes: Supposed): Float64Array {
@@ -56,7 +58,7 @@ export function trilaterate(scene: Scene, random: Random): Float64Array | undefi
   const { shape, points, drops, isHint } = scene;
   if (!isHint.includes(true)) return undefined;
   const d = points.columns;
-  const widths = drawWidths(scene, random);
+  const widths = drawWidths(HINTED_WIDTHS, random);
   const from = resample(drops.map((drop, j) => (isHint[j] ? 1 / (1 + drop) : 0)), SUPPOSED, random.uniform());
   const centres = selectRows(points, from);
   for (const [h, j] of from.entries()) shape.scatter(centres, h, widths[h] * Math.sqrt((2 * drops[j]) / d), random);
@@ -84,4 +86,23 @@ export function foresee(scene: Scene, supposed: Supposed, random: Random): Float
   };
   const best = likeliest(scene, possible(scene, supposed), height, STRIDE, random);
   return best && best.score > -depth / 2 ? best.centre : undefined;
+}
+
+/** An ascent tries this many steps, each this share of the distance at which its hint puts the mode. */
+const STEPS = 100;
+const STEP_SHARE = 0.5;
+
+/** A step uphill, by the surrogate's hope, from the highest hint that has a valley between it and every known mode. */
+export function ascend(scene: Scene, random: Random): Float64Array | undefined {
+  const { points, drops, isHint, shape, landscape, mixture } = scene;
+  const hints = Array.from(drops.keys()).filter((j) => isHint[j]).sort((a, b) => drops[a] - drops[b]);
+  const from = hints.find((j) => mixture.every(({ ellipsoid }) => isDetached(scene, row(points, j), ellipsoid.mean)));
+  if (from === undefined) return undefined;
+  const steps = selectRows(points, vector(STEPS, () => from));
+  for (let h = 0; h < STEPS; h++) shape.scatter(steps, h, STEP_SHARE * Math.sqrt((2 * drops[from]) / points.columns), random);
+  const { centres } = possible(scene, { centres: steps, widths: new Float64Array(STEPS) });
+  const { mean, sd } = landscape.surrogate.predict(centres);
+  // Measured against the known modes' tails, so that it does not simply climb back to them.
+  const known = scene.known(centres);
+  return centres.rows === 0 ? undefined : row(centres, argmax(mean.map((value, h) => value + sd[h] + Math.min(known[h], scene.expected[from]))));
 }

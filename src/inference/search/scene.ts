@@ -19,10 +19,9 @@ import { bulkDepth } from '../surrogate/warp.js';
 import { gaussianCore } from './core.js';
 import { K } from '../knobs.js';
 
-/** Supposed modes: how many, their widths over the main mode's, and the prior probability left out at each end. */
+/** Supposed modes: how many, their least width over the main mode's, and the prior probability left out at each end. */
 export const SUPPOSED = 400;
 const NARROWEST = 0.5;
-const WIDEST = 1;
 const RIM = 0.08;
 /** A supposed mode keeps up to this many of its own sds from a bound. */
 const ROOM = 3;
@@ -32,7 +31,7 @@ const COMPONENTS = 8;
 /** A value hints at another mode when its drop is below this share of what the known modes' tails give… */
 export const HINT = 0.7;
 /** …and the other values did not foretell it to within this share. */
-const FORETOLD = 0.05;
+const FORETOLD = 0.15;
 /** Beside a rigid surrogate, it is enough to lie above it by this share of the drop and so many sd of noise. */
 const RIGID_SLACK = 0.01;
 const NOISE_SDS = 4;
@@ -136,7 +135,7 @@ export function possible(scene: Scene, { centres, widths }: Supposed, keepsShutO
   return { centres: selectRows(centres, kept), widths: Float64Array.from(kept, (h) => widths[h]) };
 }
 
-export const drawWidths = ({ narrowest }: Scene, random: Random): Float64Array => vector(SUPPOSED, () => narrowest * (WIDEST / narrowest) ** random.uniform());
+export const drawWidths = ([least, most]: readonly number[], random: Random): Float64Array => vector(SUPPOSED, () => least * (most / least) ** random.uniform());
 
 /** Supposed modes, spread over the prior. Bounds that leave the main mode room are taken to leave the others room too. */
 export function suppose(scene: Scene, random: Random): Supposed {
@@ -144,7 +143,7 @@ export function suppose(scene: Scene, random: Random): Supposed {
   const { mean, covariance } = scene.shape;
   const d = space.dimension;
   const sd = standardDeviations(covariance);
-  const widths = drawWidths(scene, random);
+  const widths = drawWidths([scene.narrowest, 1], random);
   const unit = new Sobol(d, random).next(SUPPOSED);
   for (let at = 0; at < unit.data.length; at++) {
     const k = at % d;
@@ -159,8 +158,8 @@ export function suppose(scene: Scene, random: Random): Supposed {
 const VALLEY = 0.7;
 const WAY = [0, 0.15, 0.3, 0.5, 0.7, 1];
 
-/** Whether the surrogate has a valley between a point and the main mode. */
-export function isDetached({ landscape, shape }: Scene, point: Float64Array): boolean {
-  const heights = landscape.surrogate.mean(fromRows(WAY.map((t) => point.map((start, k) => start + t * (shape.mean[k] - start)))));
+/** Whether the surrogate has a valley between a point and a mode, by default the main one. */
+export function isDetached({ landscape, shape }: Scene, point: Float64Array, mode = shape.mean): boolean {
+  const heights = landscape.surrogate.mean(fromRows(WAY.map((t) => point.map((start, k) => start + t * (mode[k] - start)))));
   return Math.min(...heights) < Math.min(heights[0], heights[WAY.length - 1]) - VALLEY;
 }

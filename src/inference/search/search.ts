@@ -2,12 +2,12 @@
 import { argmax, row, sum } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import type { Choice } from '../choice.js';
-import type { Data } from '../ledger.js';
+import type { Data, EvaluationRecord, Purpose } from '../ledger.js';
 import type { Round } from '../round.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { cover } from './coverage.js';
-import { foresee, trilaterate } from './leads.js';
-import { isDetached, type Scene, sceneOf, suppose } from './scene.js';
+import { ascend, foresee, trilaterate } from './leads.js';
+import { HINT, isDetached, type Scene, sceneOf, suppose } from './scene.js';
 import { K } from '../knobs.js';
 
 export interface SearchReport {
@@ -38,20 +38,24 @@ const RESOLUTION = 0.01;
 /** A lead that the surrogate predicted to this share of its drop counts as a whole trilateration that came to nothing. */
 const SEEN_THROUGH = 0.1;
 
+const isSearch = (purpose?: Purpose): boolean => purpose === 'search' || purpose === 'lead';
+
 function suspectsModes(scene: Scene): boolean {
   const { mixture, points, drops, isHint, hasCore } = scene;
   const signs = Array.from(drops.keys()).filter((j) => isHint[j] && drops[j] < SIGN_DEPTH * bulkDepth(points.columns));
   return (hasCore && isHint.includes(true)) || [...mixture.map(({ ellipsoid }) => ellipsoid.mean), ...signs.map((j) => row(points, j))].some((point) => isDetached(scene, point));
 }
 
-/** The leads that have been followed since one last turned up a stronger hint. */
+/** The leads that have been followed since the search last turned up a stronger hint, or a surprisingly high value. */
 function fruitlessLeads(scene: Scene, { records, values, points }: Data): number {
   const { indices, ratios, isHint, top } = scene;
-  const strongest = indices[argmax(ratios.map((ratio, j) => (isHint[j] ? -ratio : -Infinity)))];
+  const isFind = ({ purpose, predicted }: EvaluationRecord, i: number): boolean =>
+    isSearch(purpose) && predicted !== undefined && top - values[i] < Math.min(SIGN_DEPTH * bulkDepth(points.columns), HINT * (top - predicted.mean));
+  const since = Math.max(indices[argmax(ratios.map((ratio, j) => (isHint[j] ? -ratio : -Infinity)))], records.findLastIndex(isFind));
   const weights = records.map(({ purpose, predicted }, i) => {
-    if (purpose !== 'lead' || !predicted) return 0;
+    if (purpose !== 'lead' || !predicted || i <= since) return 0;
     const wasSeenThrough = Math.abs(predicted.mean - values[i]) < SEEN_THROUGH * (top - values[i]);
-    return wasSeenThrough && !isDetached(scene, row(points, i)) ? points.columns + 1 : Number(i > strongest);
+    return wasSeenThrough && !isDetached(scene, row(points, i)) ? points.columns + 1 : 1;
   });
   return sum(weights);
 }
@@ -64,12 +68,17 @@ export function search(round: Round, data: Data, setting: number, before: Search
   const severalModes = before.severalModes || suspectsModes(first);
   const scene = severalModes ? { ...first, narrowest: FINEST } : first;
   const effort = setting * (severalModes ? SEVERAL_MODES_EFFORT : 1);
-  const evaluations = data.records.filter(({ purpose }) => purpose === 'search' || purpose === 'lead').length;
-  const budget = Math.ceil(effort * Math.max(BUDGET * bulkDepth(d), BUDGET_SHARE * (n - evaluations))) - evaluations;
+  const evaluations = data.records.filter(({ purpose }) => isSearch(purpose)).length;
+  const allowance = Math.ceil(effort * Math.max(BUDGET * bulkDepth(d), BUDGET_SHARE * (n - evaluations)));
+  const budget = allowance - evaluations;
   const supposed = suppose(scene, random);
   // Trilateration needs d + 1 distances, and more where the mode is not the shape supposed.
-  const isPatient = fruitlessLeads(scene, data) < effort * (K.pat ?? 1.5) * (d + 1);
-  const lead = budget > 0 ? (foresee(scene, supposed, random) ?? (isPatient ? trilaterate(scene, random) : undefined)) : undefined;
+  const fruitless = fruitlessLeads(scene, data);
+  const isPatient = fruitless < effort * (K.pat ?? 1.5) * (d + 1);
+  const follow = (): Float64Array | undefined => (evaluations % 2 === 1 && !K.noAscend ? ascend(scene, random) : undefined) ?? trilaterate(scene, random) ?? (K.noAscend ? undefined : ascend(scene, random));
+  // A lead that is still closing in on something is worth going over the budget for, by as much again.
+  const canFollow = budget > 0 || (fruitless <= d && budget > -allowance);
+  const lead = canFollow ? (foresee(scene, supposed, random) ?? (isPatient ? follow() : undefined)) : undefined;
   const { share, probes } = cover(scene, supposed, Math.max(RESOLUTION, (K.gain ?? LEAST_GAIN) / n) / effort, lead ? 0 : budget);
 
   const spent = `${evaluations} evaluation${evaluations === 1 ? '' : 's'} went on the search; raise \`search\` for more`;

@@ -1,5 +1,5 @@
 // Chooses the model's form. The incumbent is refitted from where it was, and must beat a challenger and a bare quadratic.
-import { argmax, matrix, sum, vector } from '../../numerics/matrix.js';
+import { argmax, clamp, matrix, sum, vector } from '../../numerics/matrix.js';
 import { carry, type Fit, type FitProblem, neutral, optimise } from './fitting.js';
 import { frameOf } from './frame.js';
 import { LEAST_DISCOUNT, NOISE_FLOOR } from './hyperprior.js';
@@ -28,6 +28,10 @@ const TURN_AFTER = 1.8;
 const TURN_DIMENSIONS = 12;
 /** A rigid model that is ahead by this much, in nats, is not challenged. */
 const OUT_OF_REACH = 10;
+/** Rigid models are tried at every fit until the values to spare are this many times those that fix them. */
+const RIGID_SPAN = 2;
+/** Above this many values a fit is slow and its optimum moves little, so it gets fewer steps, in proportion. */
+const MANY = 400;
 /** The most χ², for each value to spare, of a fit that counts as exact. */
 const EXACT_CHI_SQUARE = 4;
 
@@ -108,23 +112,24 @@ export function refit(previous: Fitted | undefined, problem: FitProblem): Fitted
   const spare = n - quadraticTerms(d);
   const fits = (previous?.fits ?? 0) + 1;
   const cold = (): Shape => neutral({ kind: 'flexible', onAxes: fits % 2 === 0, scaleAxis: -1 }, problem);
-  const starts = rigidStarts(problem);
-  // Exactness shows as soon as there are values to spare, so it is not looked for long after, unless it has held.
-  const mayBeExact = spare > 0 && (spare < quadraticTerms(d) || previous?.shape.form.kind !== 'flexible');
-  const exact = mayBeExact ? starts.find((shape) => fitsExactly(shape, problem, spare)) : undefined;
+  // A rigid model proves itself as soon as there are values to spare. Long after, it is tried only now and then.
+  const isRigidLikely = spare < RIGID_SPAN * quadraticTerms(d) || previous?.shape.form.kind !== 'flexible';
+  const starts = (isRigidLikely && spare > 0) || fits % 3 === 0 ? rigidStarts(problem) : [];
+  const exact = spare > 0 ? starts.find((shape) => fitsExactly(shape, problem, spare)) : undefined;
   if (exact) return { shape: withoutNoise(optimise(withoutNoise(exact), problem, WARM_STEPS).shape), flexible: loosened(exact, problem), fits };
 
-  const profiles = starts.map((shape) => (spare > 0 || fits % 3 === 0 ? profileLikelihood(shape, problem.training) : 0) || -Infinity);
+  const profiles = starts.map((shape) => profileLikelihood(shape, problem.training) || -Infinity);
   const scaled = starts[1 + argmax(profiles.slice(1))];
   const promising = profiles[0] >= Math.max(...profiles) ? [starts[0]] : [starts[0], scaled];
-  const rigid = spare > 0 ? winner(promising.map((shape) => optimise(shape, problem, WARM_STEPS))) : undefined;
+  const rigid = spare > 0 && starts.length > 0 ? winner(promising.map((shape) => optimise(shape, problem, WARM_STEPS))) : undefined;
   // At its mode, each of the flexible model's 2d + 2 further hyperparameters gains about half a nat by chance.
   const lead = (flexible: Fit): number => (rigid ? penalised(rigid) + Math.min(spare - 1, 2 * d + 2) * (K.chance ?? 0.5) - penalised(flexible) : -Infinity);
 
-  const contest = [optimise(turnable(previous ? carry(previous.flexible, problem) : cold(), problem), problem, K.warm ?? WARM_STEPS)];
+  const steps = (most: number): number => Math.ceil(most * clamp(MANY / n, 0.4, 1));
+  const contest = [optimise(turnable(previous ? carry(previous.flexible, problem) : cold(), problem), problem, steps(WARM_STEPS))];
   if (previous && lead(contest[0]) < OUT_OF_REACH) {
     const challenger = [() => loosened(scaled, problem), () => switched(contest[0].shape, problem), cold][fits % 3]();
-    contest.push(optimise(turnable(challenger, problem), problem, K.cold ?? COLD_STEPS));
+    contest.push(optimise(turnable(challenger, problem), problem, steps(COLD_STEPS)));
   }
   const flexible = winner(contest);
   return { shape: rigid && lead(flexible) > 0 ? rigid.shape : flexible.shape, flexible: flexible.shape, fits };

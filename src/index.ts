@@ -6,7 +6,7 @@ export { GaussianProcess } from './gp/gaussian-process.js';
 export type { Prediction } from './gp/marginal.js';
 export type { GaussianProcessOptions } from './gp/problem.js';
 export type { StoredGaussianProcess } from './gp/stored.js';
-export { type Acquisition, acquisitions, type Candidates } from './inference/acquisitions.js';
+export { type Acquisition, acquisitions, type Candidates } from './inference/choice/acquisitions.js';
 export { type InferOptions, infer } from './inference/infer.js';
 export { InferenceLearner } from './inference/learner.js';
 export type { EvaluationRecord, Failure, Value } from './inference/ledger.js';

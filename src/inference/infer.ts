@@ -7,7 +7,9 @@ import type { Posterior } from './result/posterior.js';
 import { INFERENCE_SETTINGS, type InferenceSettings } from './settings.js';
 import type { Point } from './space.js';
 
-export interface InferOptions<Name extends string = string> extends InferenceSettings<Name>, RunOptions<Point<NoInfer<Name>>, Value> {
+export interface InferOptions<Name extends string = string>
+  extends InferenceSettings<Name>,
+    RunOptions<Point<NoInfer<Name>>, Value> {
   /** The expensive function, sync or async. It may return -Infinity where the likelihood is zero. */
   logLikelihood: Evaluator<Point<NoInfer<Name>>, Value>;
 }
@@ -25,7 +27,8 @@ export async function infer<Name extends string>(options: InferOptions<Name>): P
     return await drive(learner, logLikelihood, { concurrency, signal, onProgress, onEvaluation });
   } catch (error) {
     // Not enumerable, so that logging the error does not print them all.
-    if (error instanceof Error) Reflect.defineProperty(error, 'records', { value: learner.records, configurable: true });
+    if (error instanceof Error)
+      Reflect.defineProperty(error, 'records', { value: learner.records, configurable: true });
     throw error;
   }
 }

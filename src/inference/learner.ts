@@ -2,13 +2,22 @@ import type { Learner, Progress } from '../active/learner.js';
 import { checkInteger, isRecord, show } from '../numerics/checks.js';
 import { fromRows, toRows } from '../numerics/matrix.js';
 import { Random } from '../numerics/random.js';
-import { batchSize, type Choice, choose } from './choice.js';
-import { type EvaluationRecord, failuresOf, isUsable, type Purpose, readPoint, recordOfError, recordOfValue, type Value } from './ledger.js';
-import { Opening } from './opening.js';
+import { batchSize, type Choice, choose } from './choice/choice.js';
+import { Opening } from './choice/opening.js';
+import {
+  type EvaluationRecord,
+  failuresOf,
+  isUsable,
+  type Purpose,
+  readPoint,
+  recordOfError,
+  recordOfValue,
+  type Value,
+} from './ledger.js';
 import { conclude } from './result/conclude.js';
 import type { Posterior } from './result/posterior.js';
-import { feelersOf, type Review, review, type Setup } from './review.js';
-import { type InferenceSettings, MAX_EVALUATIONS, readSettings } from './settings.js';
+import { feelersOf, type Review, review } from './review.js';
+import { type InferenceSettings, MAX_EVALUATIONS, readSettings, type Setup } from './settings.js';
 import type { Point } from './space.js';
 import { FEWEST_CHECKS } from './stopping.js';
 import { STREAM } from './streams.js';
@@ -65,7 +74,10 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
 
   ask(count = 1): Point<Name>[] {
     const { space, settings } = this.#setup;
-    const wanted = Math.min(checkInteger('count', count, 0), settings.maxEvaluations - this.#records.length - this.#pending.length);
+    const wanted = Math.min(
+      checkInteger('count', count, 0),
+      settings.maxEvaluations - this.#records.length - this.#pending.length,
+    );
     const points: Point<Name>[] = [];
     // An opening point may have been told already, but if the guess holds too few numbers, repeats are all there is.
     for (let skips = this.#known.size; points.length < wanted && this.#breakdown() === undefined; ) {
@@ -88,9 +100,13 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
     const record = recordOfError(this.#read(point), error);
     this.#record(record);
     const calls = this.#records.slice(this.#given);
-    if (calls.length < (SLIPS.includes(record.failure?.cause ?? '') ? MOST_SLIPS : MOST_THROWS) || !calls.every(threw)) return;
+    if (calls.length < (SLIPS.includes(record.failure?.cause ?? '') ? MOST_SLIPS : MOST_THROWS) || !calls.every(threw))
+      return;
     const fix = 'if it is meant to fail there, return -Infinity, or give a start at which it works';
-    throw new Error(`the log likelihood threw on all ${calls.length} calls, last at ${show(point)} with: ${record.failure?.message} (${fix})`, { cause: error });
+    throw new Error(
+      `the log likelihood threw on all ${calls.length} calls, last at ${show(point)} with: ${record.failure?.message} (${fix})`,
+      { cause: error },
+    );
   }
 
   /** Every evaluation so far. With them, a learner can serve as `previous`. */
@@ -100,7 +116,13 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
 
   progress(): Progress {
     const error = this.#adopted?.rounds.at(-1)?.error ?? Infinity;
-    return { evaluations: this.#records.length, failures: this.#failures, best: this.#best, error, tolerance: this.#setup.settings.tolerance };
+    return {
+      evaluations: this.#records.length,
+      failures: this.#failures,
+      best: this.#best,
+      error,
+      tolerance: this.#setup.settings.tolerance,
+    };
   }
 
   /** @throws if the whole budget was spent without one finite value. */
@@ -110,10 +132,18 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
     if (this.#usable === 0 && records.length >= settings.maxEvaluations) {
       const counts = failuresOf(records).map(({ cause, count, message }) => `${count} × ${cause} (${message})`);
       const zeros = records.length > this.#failures ? [`${records.length - this.#failures} × -Infinity`] : [];
-      throw new Error(`none of ${records.length} calls gave a finite log likelihood: ${[...zeros, ...counts].join(', ')}; give a start at which it is finite`);
+      throw new Error(
+        `none of ${records.length} calls gave a finite log likelihood: ${[...zeros, ...counts].join(', ')}; give a start at which it is finite`,
+      );
     }
     const latest = this.#usable === 0 ? undefined : this.#importance ? this.#adopted : this.#review();
-    return conclude({ space, settings, records, review: latest, interruption: interruption ?? this.#breakdown() }) as Posterior<Name>;
+    return conclude({
+      space,
+      settings,
+      records,
+      review: latest,
+      interruption: interruption ?? this.#breakdown(),
+    }) as Posterior<Name>;
   }
 
   #breakdown(): string | undefined {
@@ -129,23 +159,33 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
 
   #readPrevious(previous: unknown): void {
     const entries = isRecord(previous) ? previous.records : previous;
-    if (!Array.isArray(entries)) throw new TypeError(`previous must be an earlier result, or a list of { point, value }, not ${show(previous)}`);
+    if (!Array.isArray(entries))
+      throw new TypeError(`previous must be an earlier result, or a list of { point, value }, not ${show(previous)}`);
     for (const [i, entry] of entries.entries()) {
       if (!isRecord(entry)) throw new TypeError(`previous[${i}] must be { point, value }, not ${show(entry)}`);
       const point = this.#read(entry.point, `previous[${i}].point`);
       // The importance samples of an earlier run are ordinary evaluations to this one.
       const purpose = entry.purpose === 'importance' ? { purpose: 'learn' } : {};
-      this.#record(entries === previous ? recordOfValue(point, entry.value) : ({ ...entry, ...purpose, point } as EvaluationRecord));
+      this.#record(
+        entries === previous
+          ? recordOfValue(point, entry.value)
+          : ({ ...entry, ...purpose, point } as EvaluationRecord),
+      );
     }
   }
 
   #record(record: EvaluationRecord): void {
     const { space } = this.#setup;
-    if (this.#records.length === MAX_EVALUATIONS) throw new RangeError(`that is more evaluations than the limit of ${MAX_EVALUATIONS}; keep the best of them`);
+    if (this.#records.length === MAX_EVALUATIONS)
+      throw new RangeError(`that is more evaluations than the limit of ${MAX_EVALUATIONS}; keep the best of them`);
     const values = space.names.map((name) => record.point[name]);
     const at = this.#pending.findIndex((request) => request.values.every((value, k) => value === values[k]));
     const request = at < 0 ? undefined : this.#pending.splice(at, 1)[0];
-    this.#records.push({ ...record, ...(request && { purpose: request.purpose }), ...(request?.predicted && { predicted: request.predicted }) });
+    this.#records.push({
+      ...record,
+      ...(request && { purpose: request.purpose }),
+      ...(request?.predicted && { predicted: request.predicted }),
+    });
     this.#known.add(String(values));
     if (record.failure) this.#failures++;
     if (!isUsable(record) || !space.allows(values)) return;
@@ -154,7 +194,8 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
   }
 
   #review(): Review {
-    if (this.#newest?.round.evaluations !== this.#records.length) this.#newest = review(this.#setup, this.#records, this.#adopted);
+    if (this.#newest?.round.evaluations !== this.#records.length)
+      this.#newest = review(this.#setup, this.#records, this.#adopted);
     return this.#newest;
   }
 
@@ -170,31 +211,60 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
     }
 
     const steps = this.#adopted ? [] : (feelersOf(this.#setup, this.#records)?.next ?? []);
-    if (steps.length > 0) return this.#pending.length > 0 ? [] : toRows(space.toValues(fromRows(steps))).map((values) => ({ values, purpose: 'feeler' }));
+    if (steps.length > 0)
+      return this.#pending.length > 0
+        ? []
+        : toRows(space.toValues(fromRows(steps))).map((values) => ({ values, purpose: 'feeler' }));
 
     const isFresh = this.#adopted !== this.#review();
     this.#adopted = this.#review();
     const { round, precautions, finished } = this.#adopted;
     if (finished) {
       if (this.#pending.length > 0 || settings.importanceSamples === 0) return [];
-      const draws = this.result().draws(settings.importanceSamples).map((point) => readPoint(space.names, point));
+      const draws = this.result()
+        .draws(settings.importanceSamples)
+        .map((point) => readPoint(space.names, point));
       const points = round.model.space.toWorking(fromRows(draws));
       this.#importance = [];
-      return this.#requests(this.#adopted, toRows(points).map((point) => ({ point, purpose: 'importance' })));
+      return this.#requests(
+        this.#adopted,
+        toRows(points).map((point) => ({ point, purpose: 'importance' })),
+      );
     }
-    if (precautions.length > 0) return isFresh ? this.#requests(this.#adopted, precautions.slice(0, Math.max(count, FEWEST_CHECKS))) : [];
-    const pending = round.model.space.toWorking(fromRows(this.#pending.map(({ values }) => values), space.dimension));
+    if (precautions.length > 0)
+      return isFresh ? this.#requests(this.#adopted, precautions.slice(0, Math.max(count, FEWEST_CHECKS))) : [];
+    const pending = round.model.space.toWorking(
+      fromRows(
+        this.#pending.map(({ values }) => values),
+        space.dimension,
+      ),
+    );
     const size = Math.max(count, batchSize(round, this.#usable, settings.tolerance));
-    return this.#requests(this.#adopted, choose(round, method, size, pending, new Random(this.seed, STREAM.choice, asked)));
+    return this.#requests(
+      this.#adopted,
+      choose(round, method, size, pending, new Random(this.seed, STREAM.choice, asked)),
+    );
   }
 
-  #requests({ round: { model, assessment: { inflation } } }: Review, choices: readonly Choice[]): Request[] {
+  #requests(
+    {
+      round: {
+        model,
+        assessment: { inflation },
+      },
+    }: Review,
+    choices: readonly Choice[],
+  ): Request[] {
     const points = fromRows(choices.map(({ point }) => point));
     const { mean, sd } = model.surrogate.predict(points);
     return toRows(model.space.toValues(points)).map((values, j) => ({
       values,
       purpose: choices[j].purpose,
-      predicted: { mean: mean[j], sd: Math.sqrt(inflation) * Math.hypot(sd[j], model.surrogate.typicalNoise), inflation },
+      predicted: {
+        mean: mean[j],
+        sd: Math.sqrt(inflation) * Math.hypot(sd[j], model.surrogate.typicalNoise),
+        inflation,
+      },
     }));
   }
 }

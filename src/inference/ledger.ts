@@ -1,6 +1,6 @@
 // The evaluations of a run: the one state that cannot be rebuilt.
 import { checkFinite, checkKeys, checkNonNegative, isRecord, show } from '../numerics/checks.js';
-import { fromRows, type Matrix, vector } from '../numerics/matrix.js';
+import { argmax, fromRows, type Matrix, vector } from '../numerics/matrix.js';
 import type { Point, Space } from './space.js';
 
 /** What the likelihood returns: its logarithm, alone or with its noise and with quantities derived on the way. */
@@ -30,7 +30,19 @@ export interface EvaluationRecord<Name extends string = string> {
   readonly purpose?: Purpose;
 }
 
-export const PURPOSES = ['start', 'feeler', 'climb', 'learn', 'boundary', 'beyond', 'ridge', 'noise', 'lead', 'search', 'importance'] as const;
+export const PURPOSES = [
+  'start',
+  'feeler',
+  'climb',
+  'learn',
+  'boundary',
+  'beyond',
+  'ridge',
+  'noise',
+  'lead',
+  'search',
+  'importance',
+] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
 /** The calls that failed for one cause, and the first of them. */
@@ -65,11 +77,17 @@ export function readPoint(names: readonly string[], point: unknown, path = 'poin
 export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
   const { logLikelihood, sd, derived }: Record<string, unknown> = isRecord(value) ? value : { logLikelihood: value };
   if (typeof logLikelihood !== 'number' || logLikelihood === Infinity) {
-    const fix = logLikelihood === Infinity ? 'a likelihood must be finite, so keep the bounds off its pole' : 'return a number, or { logLikelihood, sd, derived }';
+    const fix =
+      logLikelihood === Infinity
+        ? 'a likelihood must be finite, so keep the bounds off its pole'
+        : 'return a number, or { logLikelihood, sd, derived }';
     throw new TypeError(`the log likelihood at ${show(point)} was ${show(value)}; ${fix}`);
   }
   if (isRecord(value)) checkKeys(`the value at ${show(point)}`, value, ['logLikelihood', 'sd', 'derived']);
-  if (derived !== undefined && !(isRecord(derived) && Object.values(derived).every((entry) => typeof entry === 'number'))) {
+  if (
+    derived !== undefined &&
+    !(isRecord(derived) && Object.values(derived).every((entry) => typeof entry === 'number'))
+  ) {
     throw new TypeError(`derived at ${show(point)} was ${show(derived)}; it must be an object of numbers`);
   }
   return {
@@ -83,7 +101,10 @@ export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
 
 export function recordOfError(point: Point, error: unknown): EvaluationRecord {
   const { name, message } = isRecord(error) ? error : { name: undefined, message: error };
-  const failure = { cause: typeof name === 'string' ? name : 'Error', message: typeof message === 'string' ? message : show(error) };
+  const failure = {
+    cause: typeof name === 'string' ? name : 'Error',
+    message: typeof message === 'string' ? message : show(error),
+  };
   return { point, logLikelihood: Number.NaN, failure };
 }
 
@@ -100,7 +121,12 @@ export function failuresOf<Name extends string>(records: readonly EvaluationReco
 }
 
 export function dataOf(records: readonly EvaluationRecord[], space: Space): Data {
-  const points = space.toWorking(fromRows(records.map(({ point }) => space.names.map((name) => point[name])), space.dimension));
+  const points = space.toWorking(
+    fromRows(
+      records.map(({ point }) => space.names.map((name) => point[name])),
+      space.dimension,
+    ),
+  );
   const logPrior = space.logPrior(points);
   const repeats = new Map<number, number>();
   let best = -Infinity;
@@ -114,4 +140,18 @@ export function dataOf(records: readonly EvaluationRecord[], space: Space): Data
     return isUsable(records[i]) && !isMarker && logPrior[i] > -Infinity ? logLikelihood : -Infinity;
   });
   return { points, values, variances: vector(records.length, (i) => (records[i].sd ?? 0) ** 2), logPrior, records };
+}
+
+/** Each evaluation's drop in tempered log posterior below the best, and the finite ones from the best down. */
+export function rank({ values, logPrior }: Data, temperature: number): { drops: Float64Array; order: number[] } {
+  const top = values[argmax(values)];
+  const density = vector(values.length, (i) => (values[i] - top) / temperature + logPrior[i]);
+  const peak = density[argmax(density)];
+  const drops = density.map((value) => peak - value);
+  return {
+    drops,
+    order: Array.from(drops.keys())
+      .filter((i) => drops[i] < Infinity)
+      .sort((a, b) => drops[a] - drops[b]),
+  };
 }

@@ -1,11 +1,11 @@
 // A method is a choice of parts for the one loop.
 import { selectRows } from '../numerics/matrix.js';
-import { type Acquisition, acquisitions } from './acquisitions.js';
-import { buildModel, type Model, rank, type Situation, supportOf } from './modelling.js';
+import { type Acquisition, acquisitions } from './choice/acquisitions.js';
+import { rank } from './ledger.js';
+import { buildModel, type Model, type Situation, supportOf } from './round/modelling.js';
 import { type StoppingRule, stoppingRules } from './stopping.js';
 import { quadraticTerms } from './surrogate/model.js';
 import { fitRadial } from './surrogate/radial.js';
-import { K } from './knobs.js';
 
 export interface Method {
   /** Evaluations before the first model. */
@@ -25,7 +25,10 @@ function radialModel(previous: Model | undefined, { space, data, cloud }: Situat
   const { drops, order } = rank(data, 1);
   const d = space.dimension;
   // The χ² of d degrees of freedom at that depth, to first order, but never so shallow as to leave under 2d + 2 points.
-  const limit = Math.max((VERY_LOW_SDS ** 2 + d * Math.log(VERY_LOW_SDS ** 2 / d)) / 2, drops[order[Math.min(order.length, 2 * d + 2) - 1]]);
+  const limit = Math.max(
+    (VERY_LOW_SDS ** 2 + d * Math.log(VERY_LOW_SDS ** 2 / d)) / 2,
+    drops[order[Math.min(order.length, 2 * d + 2) - 1]],
+  );
   const kept = order.filter((i) => drops[i] <= limit);
   const values = Float64Array.from(kept, (i) => data.values[i]);
   const surrogate = fitRadial(space, cloud, selectRows(data.points, kept), values, previous?.fitted.shape);
@@ -41,11 +44,27 @@ function radialModel(previous: Model | undefined, { space, data, cloud }: Situat
   };
 }
 
+/** Points spread over the whole prior also search it, and a quadratic needs them anyway, so there are more of those. */
+const initialPoints = (d: number, hasGuess: boolean): number =>
+  Math.max(2 * d + 2, hasGuess ? 0 : Math.min(quadraticTerms(d), 4 * d));
+
 export const METHODS = ['default', 'gpry'] as const;
 
 export function methodOf(name: (typeof METHODS)[number]): Method {
   if (name === 'gpry') {
-    return { initialPoints: (d) => 3 * d, model: radialModel, anneals: false, acquisition: acquisitions.gpry, stoppingRule: stoppingRules.correctPredictions() };
+    return {
+      initialPoints: (d) => 3 * d,
+      model: radialModel,
+      anneals: false,
+      acquisition: acquisitions.gpry,
+      stoppingRule: stoppingRules.correctPredictions(),
+    };
   }
-  return { initialPoints: (d, hasGuess) => (hasGuess ? 2 * d + 2 : Math.max(2 * d + 2, Math.min(quadraticTerms(d), (K.init ?? 4) * d))), model: buildModel, anneals: true, acquisition: acquisitions.varianceReduction, stoppingRule: stoppingRules.confirmedError() };
+  return {
+    initialPoints,
+    model: buildModel,
+    anneals: true,
+    acquisition: acquisitions.varianceReduction,
+    stoppingRule: stoppingRules.confirmedError(),
+  };
 }

@@ -1,14 +1,24 @@
-import { drawSeed } from '../numerics/random.js';
 import { type Prior, toPrior } from '../distributions/priors.js';
-import { checkChoice, checkFinite, checkFunction, checkInteger, checkInterval, checkKeys, checkNonNegative, checkPositive, isList, isRecord, show } from '../numerics/checks.js';
-import type { Acquisition } from './acquisitions.js';
+import {
+  checkChoice,
+  checkFinite,
+  checkFunction,
+  checkInteger,
+  checkInterval,
+  checkKeys,
+  checkNonNegative,
+  checkPositive,
+  isList,
+  isRecord,
+  show,
+} from '../numerics/checks.js';
+import { drawSeed } from '../numerics/random.js';
+import type { Acquisition } from './choice/acquisitions.js';
 import type { EvaluationRecord, Value } from './ledger.js';
-import { METHODS, methodOf } from './methods.js';
-import type { Setup } from './review.js';
+import { METHODS, type Method, methodOf } from './methods.js';
 import { type JointPrior, type Point, Space } from './space.js';
 import type { StoppingRule } from './stopping.js';
 import { quadraticTerms } from './surrogate/model.js';
-import { K } from './knobs.js';
 
 /** The limits of a run. The surrogate needs (d + 1)(d + 2)/2 evaluations, and a fit takes O(n³) time. */
 export const MAX_PARAMETERS = 40;
@@ -27,14 +37,16 @@ export interface InferenceSettings<Name extends string = string> {
   seed?: number;
   /** The most calls in all, `previous` ones included. By default 400 + 150 d + (d + 1)(d + 2)/2, at most 5,000. */
   maxEvaluations?: number;
-  /** The estimated Kullback–Leibler divergence from the true posterior at which to stop. Default 0.01 · max(1, d/4). */
+  /** The estimated Kullback–Leibler divergence from the true posterior at which to stop. Default 0.0035 (d + 1). */
   tolerance?: number;
   /** The effort spent looking for further modes, as a multiple of the default. 0 turns the search off. */
   search?: number;
   /** After converging, spend this many further calls on checking and correcting the answer by importance sampling. */
   importanceSamples?: number;
   /** Evaluations of the same likelihood to start from: a list, or an earlier result. */
-  previous?: readonly { point: Point<NoInfer<Name>>; value: Value }[] | { readonly records: readonly EvaluationRecord<NoInfer<Name>>[] };
+  previous?:
+    | readonly { point: Point<NoInfer<Name>>; value: Value }[]
+    | { readonly records: readonly EvaluationRecord<NoInfer<Name>>[] };
   /** `'gpry'` is the published method of that name, for comparison. */
   method?: (typeof METHODS)[number];
   acquisition?: Acquisition;
@@ -42,7 +54,19 @@ export interface InferenceSettings<Name extends string = string> {
 }
 
 export const INFERENCE_SETTINGS = [
-  'parameters', 'start', 'logPrior', 'constraint', 'seed', 'maxEvaluations', 'tolerance', 'search', 'importanceSamples', 'previous', 'method', 'acquisition', 'stoppingRule',
+  'parameters',
+  'start',
+  'logPrior',
+  'constraint',
+  'seed',
+  'maxEvaluations',
+  'tolerance',
+  'search',
+  'importanceSamples',
+  'previous',
+  'method',
+  'acquisition',
+  'stoppingRule',
 ] as const satisfies readonly (keyof InferenceSettings)[];
 
 /** The settings that are plain data, with their defaults filled in: what a result reports. */
@@ -56,6 +80,18 @@ export interface PlainSettings {
   readonly method: (typeof METHODS)[number];
 }
 
+/** What is fixed for a run. */
+export interface Setup {
+  readonly space: Space;
+  readonly method: Method;
+  readonly settings: PlainSettings;
+}
+
+/** The default tolerance for each of d + 1: errors spread over more dimensions move each marginal less. */
+const TOLERANCE = 0.0035;
+/** The default budget: this many, this many more for each parameter, and those that fix a quadratic. */
+const BASE_BUDGET = 400;
+const BUDGET_EACH = 150;
 /** The middle half of a prior must hold at least this many floating-point numbers. */
 const LEAST_NUMBERS = 1e4;
 
@@ -63,7 +99,9 @@ function readPrior(name: string, value: unknown): Prior {
   const prior = toPrior(name, value);
   const [low, high] = [prior.quantile(0.25), prior.quantile(0.75)];
   if (high - low > LEAST_NUMBERS * Number.EPSILON * Math.abs(low)) return prior;
-  throw new RangeError(`${name} is too narrow for floating-point numbers near ${low}; subtract an offset from the parameter`);
+  throw new RangeError(
+    `${name} is too narrow for floating-point numbers near ${low}; subtract an offset from the parameter`,
+  );
 }
 
 function readSpace({ parameters, logPrior, constraint }: InferenceSettings): Space {
@@ -72,16 +110,23 @@ function readSpace({ parameters, logPrior, constraint }: InferenceSettings): Spa
   }
   const names = Object.keys(parameters);
   if (names.length > MAX_PARAMETERS) {
-    throw new RangeError(`${names.length} parameters is past the limit of ${MAX_PARAMETERS}; fix some, or use a gradient-based sampler`);
+    throw new RangeError(
+      `${names.length} parameters is past the limit of ${MAX_PARAMETERS}; fix some, or use a gradient-based sampler`,
+    );
   }
   if (logPrior !== undefined) checkFunction('logPrior', logPrior);
   if (constraint !== undefined) checkFunction('constraint', constraint);
   const joint: JointPrior = (point) => {
     const allowed = constraint ? constraint(point) : true;
-    if (typeof allowed !== 'boolean') throw new TypeError(`constraint returned ${show(allowed)} at ${show(point)}; it must return true or false`);
+    if (typeof allowed !== 'boolean')
+      throw new TypeError(`constraint returned ${show(allowed)} at ${show(point)}; it must return true or false`);
     return allowed ? (logPrior ? logPrior(point) : 0) : -Infinity;
   };
-  return new Space(names, names.map((name) => readPrior(`parameters.${name}`, parameters[name])), logPrior || constraint ? joint : undefined);
+  return new Space(
+    names,
+    names.map((name) => readPrior(`parameters.${name}`, parameters[name])),
+    logPrior || constraint ? joint : undefined,
+  );
 }
 
 function readStart(start: unknown, { names, priors }: Space): PlainSettings['start'] {
@@ -92,7 +137,9 @@ function readStart(start: unknown, { names, priors }: Space): PlainSettings['sta
       const { lower, upper } = priors[names.indexOf(name)];
       const checked = isList(guess) ? checkInterval(`start.${name}`, guess) : checkFinite(`start.${name}`, guess);
       if ([checked].flat().every((end) => end >= lower && end <= upper)) return [name, checked];
-      throw new RangeError(`start.${name} (${show(guess)}) lies outside its prior's bounds [${lower}, ${upper}]; move it, or widen them`);
+      throw new RangeError(
+        `start.${name} (${show(guess)}) lies outside its prior's bounds [${lower}, ${upper}]; move it, or widen them`,
+      );
     }),
   );
 }
@@ -103,10 +150,14 @@ export function readSettings(settings: InferenceSettings): Setup {
   const space = readSpace(settings);
   const d = space.dimension;
   const { start = {}, seed = drawSeed(), search = 1, importanceSamples = 0, method: name = 'default' } = settings;
-  const { tolerance = (K.tol ?? 0.0035) * (d + 1) } = settings;
-  const { maxEvaluations = Math.min(MAX_EVALUATIONS, 400 + 150 * d + quadraticTerms(d) + importanceSamples) } = settings;
+  const { tolerance = TOLERANCE * (d + 1) } = settings;
+  const {
+    maxEvaluations = Math.min(MAX_EVALUATIONS, BASE_BUDGET + BUDGET_EACH * d + quadraticTerms(d) + importanceSamples),
+  } = settings;
   if (maxEvaluations > MAX_EVALUATIONS) {
-    throw new RangeError(`maxEvaluations (${maxEvaluations}) is past the limit of ${MAX_EVALUATIONS}; with that many calls to spare, MCMC may serve better`);
+    throw new RangeError(
+      `maxEvaluations (${maxEvaluations}) is past the limit of ${MAX_EVALUATIONS}; with that many calls to spare, MCMC may serve better`,
+    );
   }
   const method = methodOf(checkChoice('method', name, METHODS));
   const { acquisition = method.acquisition, stoppingRule = method.stoppingRule } = settings;

@@ -24,9 +24,14 @@ function axisOf({ axis, periodic, lower, upper, quantile }: Prior, cut: number):
     // Linear across the prior's central nine tenths, and logarithmic in its tails.
     const centre = quantile(0.5);
     const scale = quantile(0.95) - centre;
-    return { fromValue: (x) => Math.asinh((x - centre) / scale), toValue: (u) => centre + scale * Math.sinh(u), logJacobian: (u) => Math.log(scale * Math.cosh(u)) };
+    return {
+      fromValue: (x) => Math.asinh((x - centre) / scale),
+      toValue: (u) => centre + scale * Math.sinh(u),
+      logJacobian: (u) => Math.log(scale * Math.cosh(u)),
+    };
   }
-  if (axis === 'log') return { fromValue: (x) => Math.log(Math.max(x, Number.MIN_VALUE)), toValue: Math.exp, logJacobian: (u) => u };
+  if (axis === 'log')
+    return { fromValue: (x) => Math.log(Math.max(x, Number.MIN_VALUE)), toValue: Math.exp, logJacobian: (u) => u };
   if (axis === 'logit') {
     return {
       fromValue: (x) => Math.log(Math.max(x, Number.MIN_VALUE) / Math.max(1 - x, EDGE)),
@@ -34,7 +39,8 @@ function axisOf({ axis, periodic, lower, upper, quantile }: Prior, cut: number):
       logJacobian: (u) => logSigmoid(u) + logSigmoid(-u),
     };
   }
-  const wrap = (from: number) => (x: number) => (periodic ? x - (upper - lower) * Math.floor((x - from) / (upper - lower)) : x);
+  const wrap = (from: number) => (x: number) =>
+    periodic ? x - (upper - lower) * Math.floor((x - from) / (upper - lower)) : x;
   return { fromValue: wrap(cut), toValue: wrap(lower), logJacobian: () => 0 };
 }
 
@@ -95,7 +101,8 @@ export class Space {
     const densities = new Float64Array(rows);
     for (let i = 0; i < rows; i++) {
       let total = this.level;
-      for (let k = 0; k < d; k++) if (!(data[i * d + k] >= this.lower[k] && data[i * d + k] <= this.upper[k])) total = -Infinity;
+      for (let k = 0; k < d; k++)
+        if (!(data[i * d + k] >= this.lower[k] && data[i * d + k] <= this.upper[k])) total = -Infinity;
       for (const k of total > -Infinity ? this.shaped : []) {
         total += this.priors[k].logDensity(this.value(data[i * d + k], k)) + this.axes[k].logJacobian(data[i * d + k]);
       }

@@ -1,8 +1,7 @@
+import { cholesky } from '../linalg/cholesky.js';
 import { checkInteger, checkPositive } from '../numerics/checks.js';
 import { dot, fromRows } from '../numerics/matrix.js';
-import { cholesky } from '../linalg/cholesky.js';
 import { type EvaluationRecord, isUsable } from './ledger.js';
-import { K } from './knobs.js';
 
 /** Where a run stood at the end of one round of learning. */
 export interface RoundSummary {
@@ -21,7 +20,10 @@ export interface RunState {
   readonly dimension: number;
   readonly tolerance: number;
   /** Every round so far, with the moments of its posterior on the priors' axes. The last is the present one. */
-  readonly rounds: readonly (RoundSummary & { readonly mean: readonly number[]; readonly covariance: readonly (readonly number[])[] })[];
+  readonly rounds: readonly (RoundSummary & {
+    readonly mean: readonly number[];
+    readonly covariance: readonly (readonly number[])[];
+  })[];
   readonly records: readonly EvaluationRecord[];
 }
 
@@ -33,18 +35,33 @@ export const NEARLY = 3;
 /** An error below this share of the tolerance means that the surrogate is all but exact, and needs fewest checks. */
 export const EXACT = 0.01;
 export const FEWEST_CHECKS = 2;
+/** Otherwise each dimension adds this many. */
+const CHECKS_EACH = 0.25;
 
 /** The estimated error is within the tolerance, and stayed near it while fresh evaluations tested the surrogate. */
-const confirmedError = (): StoppingRule => ({ rounds, records, tolerance, dimension }) => {
-  const { error, evaluations } = rounds[rounds.length - 1];
-  if (!(error <= tolerance)) return false;
-  const since = rounds[rounds.findLastIndex((round) => !(round.error <= (K.nearly ?? NEARLY) * tolerance)) + 1].evaluations;
-  const checks = records.slice(since, evaluations).filter(isUsable).filter(({ purpose }) => purpose === 'learn' || purpose === 'boundary').length;
-  return checks >= (error < EXACT * tolerance ? FEWEST_CHECKS : FEWEST_CHECKS + dimension * (K.checks ?? 0.25));
-};
+const confirmedError =
+  (): StoppingRule =>
+  ({ rounds, records, tolerance, dimension }) => {
+    const { error, evaluations } = rounds[rounds.length - 1];
+    if (!(error <= tolerance)) return false;
+    const since = rounds[rounds.findLastIndex((round) => !(round.error <= NEARLY * tolerance)) + 1].evaluations;
+    const checks = records
+      .slice(since, evaluations)
+      .filter(isUsable)
+      .filter(({ purpose }) => purpose === 'learn' || purpose === 'boundary').length;
+    return checks >= (error < EXACT * tolerance ? FEWEST_CHECKS : FEWEST_CHECKS + dimension * CHECKS_EACH);
+  };
 
 /** The last `count` values near the top were each predicted to within `absolute` plus `relative` times their drop. */
-const correctPredictions = ({ count, absolute, relative = 0.01 }: { count?: number; absolute?: number; relative?: number } = {}): StoppingRule => {
+const correctPredictions = ({
+  count,
+  absolute,
+  relative = 0.01,
+}: {
+  count?: number;
+  absolute?: number;
+  relative?: number;
+} = {}): StoppingRule => {
   if (count !== undefined) checkInteger('count', count, 1);
   if (absolute !== undefined) checkPositive('absolute', absolute);
   checkPositive('relative', relative);

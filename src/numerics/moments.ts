@@ -36,7 +36,8 @@ export function moments({ rows, columns: d, data }: Matrix, weights?: Float64Arr
   return { mean, covariance: matrix(d, d, c) };
 }
 
-export const standardDeviations = ({ rows, data }: Matrix): Float64Array => vector(rows, (k) => Math.sqrt(data[k * rows + k]));
+export const standardDeviations = ({ rows, data }: Matrix): Float64Array =>
+  vector(rows, (k) => Math.sqrt(data[k * rows + k]));
 
 /** Weights that sum to one, from their logarithms. */
 export function normalise(logWeights: Float64Array): Float64Array {
@@ -99,7 +100,8 @@ export function mapEigenvalues({ rows: d, data }: Matrix, f: (eigenvalue: number
   const values = vector(d, (k) => f(a[k * d + k]));
   const result = matrix(d, d);
   for (let i = 0; i < d; i++) {
-    for (let j = 0; j < d; j++) for (let k = 0; k < d; k++) result.data[i * d + j] += v[i * d + k] * values[k] * v[j * d + k];
+    for (let j = 0; j < d; j++)
+      for (let k = 0; k < d; k++) result.data[i * d + j] += v[i * d + k] * values[k] * v[j * d + k];
   }
   return result;
 }

@@ -7,7 +7,8 @@ export type Reader<Value> = (name: string, value: unknown) => Value;
 /** JSON has no infinities or NaN, so those are written as text. */
 export const writeNumber = (x: number): number | string => (Number.isFinite(x) ? x : String(x));
 
-export const readNumber: Reader<number> = (name, x) => (x === 'Infinity' || x === '-Infinity' || x === 'NaN' ? Number(x) : checkFinite(name, x));
+export const readNumber: Reader<number> = (name, x) =>
+  x === 'Infinity' || x === '-Infinity' || x === 'NaN' ? Number(x) : checkFinite(name, x);
 
 export function readRecord(name: string, value: unknown): Record<string, unknown> {
   if (isRecord(value)) return value;
@@ -24,24 +25,40 @@ export function readList<Item>(name: string, value: unknown, read: Reader<Item>)
   throw new TypeError(`${name} must be a list, not ${show(value)}`);
 }
 
-export const listOf = <Item>(read: Reader<Item>): Reader<Item[]> => (name, value) => readList(name, value, read);
+export const listOf =
+  <Item>(read: Reader<Item>): Reader<Item[]> =>
+  (name, value) =>
+    readList(name, value, read);
 
-export const optional = <Value>(read: Reader<Value>): Reader<Value | undefined> => (name, value) => (value === undefined ? undefined : read(name, value));
+export const optional =
+  <Value>(read: Reader<Value>): Reader<Value | undefined> =>
+  (name, value) =>
+    value === undefined ? undefined : read(name, value);
 
 /** An object with any keys. */
-export const recordOf = <Value>(read: Reader<Value>): Reader<Record<string, Value>> => (name, value) =>
-  Object.fromEntries(Object.entries(readRecord(name, value)).map(([key, entry]) => [key, read(`${name}.${key}`, entry)]));
+export const recordOf =
+  <Value>(read: Reader<Value>): Reader<Record<string, Value>> =>
+  (name, value) =>
+    Object.fromEntries(
+      Object.entries(readRecord(name, value)).map(([key, entry]) => [key, read(`${name}.${key}`, entry)]),
+    );
 
 /** An object with these fields. */
 export function objectOf<Shape>(fields: { [Key in keyof Shape]: Reader<Shape[Key]> }): Reader<Shape> {
   return (name, value) => {
     const given = readRecord(name, value);
-    const entries = Object.entries<Reader<unknown>>(fields).map(([key, read]) => [key, read(`${name}.${key}`, Object.hasOwn(given, key) ? given[key] : undefined)]);
+    const entries = Object.entries<Reader<unknown>>(fields).map(([key, read]) => [
+      key,
+      read(`${name}.${key}`, Object.hasOwn(given, key) ? given[key] : undefined),
+    ]);
     return Object.fromEntries(entries.filter(([, entry]) => entry !== undefined));
   };
 }
 
-export const matrixOf = (columns: number): Reader<Matrix> => (name, value) => checkPoints(name, value, columns);
+export const matrixOf =
+  (columns: number): Reader<Matrix> =>
+  (name, value) =>
+    checkPoints(name, value, columns);
 
 /** Plain JSON of plain data: vectors become lists, matrices lists of rows, and non-finite numbers text. */
 export function toPlain(value: unknown): unknown {
@@ -49,5 +66,7 @@ export function toPlain(value: unknown): unknown {
   if (Array.isArray(value) || value instanceof Float64Array) return Array.from(value, toPlain);
   if (!isRecord(value)) return value;
   if (value.data instanceof Float64Array) return toRows(value as unknown as Matrix);
-  return Object.fromEntries(Object.entries(value).flatMap(([key, entry]) => (entry === undefined ? [] : [[key, toPlain(entry)]])));
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, entry]) => (entry === undefined ? [] : [[key, toPlain(entry)]])),
+  );
 }

@@ -17,10 +17,13 @@ const ROUNDING = 1e-13;
 export function trainSvm({ rows: n, data: gram }: Matrix, labels: Float64Array, penalty: number): Float64Array {
   const alpha = new Float64Array(n);
   let support: number[] = [];
-  const entry = (i: number, j: number): number => labels[i] * labels[j] * gram[i * n + j] + (i === j ? 1 / penalty + ROUNDING * gram[i * n + i] : 0);
+  const entry = (i: number, j: number): number =>
+    labels[i] * labels[j] * gram[i * n + j] + (i === j ? 1 / penalty + ROUNDING * gram[i * n + i] : 0);
   // Each pass adds one support vector; a few are later dropped and added again.
   for (let pass = 0; pass < 3 * n; pass++) {
-    const violation = vector(n, (i) => (alpha[i] > 0 ? 0 : support.reduce((rest, j) => rest - entry(i, j) * alpha[j], 1)));
+    const violation = vector(n, (i) =>
+      alpha[i] > 0 ? 0 : support.reduce((rest, j) => rest - entry(i, j) * alpha[j], 1),
+    );
     const worst = argmax(violation);
     if (violation[worst] < SLACK) break;
     support.push(worst);

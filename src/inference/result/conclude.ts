@@ -2,11 +2,10 @@
 import { show } from '../../numerics/checks.js';
 import { matrix, selectRows } from '../../numerics/matrix.js';
 import { Random } from '../../numerics/random.js';
-import { type Landscape, SURE_EDGE, targetOf } from '../landscape.js';
+import { Opening } from '../choice/opening.js';
 import { type Data, dataOf, type EvaluationRecord } from '../ledger.js';
-import { Opening } from '../opening.js';
 import type { Review } from '../review.js';
-import { finalSample, outsetFrom } from '../round.js';
+import { finalSample, outsetFrom } from '../round/round.js';
 import { logDensity, Sampler, type Target } from '../sampling/particles.js';
 import { sampleTarget, type WeightedSample } from '../sampling/sample.js';
 import { NOT_SEARCHED } from '../search/search.js';
@@ -14,6 +13,7 @@ import type { PlainSettings } from '../settings.js';
 import type { Space } from '../space.js';
 import { STREAM } from '../streams.js';
 import { neutral } from '../surrogate/fitting.js';
+import { type Landscape, SURE_EDGE, targetOf } from '../surrogate/landscape.js';
 import { quadraticTerms } from '../surrogate/model.js';
 import { supportLevel } from '../surrogate/region.js';
 import { Surrogate } from '../surrogate/surrogate.js';
@@ -56,7 +56,12 @@ function equallyWeighted(landscape: Landscape, weighted: WeightedSample, inflati
   const levels = landscape.support && supportLevel(landscape.support, weighted.points);
   const sure = weighted.weights.map((weight, i) => (levels && levels[i] < SURE_EDGE ? 0 : weight));
   const logWeights = (sure.some((weight) => weight > 0) ? sure : weighted.weights).map(Math.log);
-  const { points } = new Sampler(targetOf(landscape, SURE_EDGE), random).renew(weighted, logWeights, SAMPLE_SIZE, (scored) => logDensity(scored, 1));
+  const { points } = new Sampler(targetOf(landscape, SURE_EDGE), random).renew(
+    weighted,
+    logWeights,
+    SAMPLE_SIZE,
+    (scored) => logDensity(scored, 1),
+  );
   return { points, inflation, effectiveSize: Math.min(SAMPLE_SIZE, weighted.effectiveSize) };
 }
 
@@ -67,10 +72,30 @@ function priorOnly({ space, settings, records, interruption }: Ending, random: R
   const training = { points: matrix(0, space.dimension), heights: none, declared: none, remoteness: none };
   const shape = neutral({ kind: 'radial', onAxes: false, scaleAxis: -1 }, { space, cloud, training });
   const landscape = { space, surrogate: new Surrogate(shape, { reference: 0, temperature: 1 }, training) };
-  const sample = equallyWeighted(landscape, sampleTarget(priorTarget(space), outsetFrom(cloud).proposal, random), 1, random);
-  const verdict = { converged: false, stopReason: interruption ?? 'the run is not finished', warnings: ['no call has given a finite value, so the draws are from the prior'] };
-  const unknown = { logEvidence: { value: Number.NaN, sd: Infinity }, error: Infinity, noise: 0, search: NOT_SEARCHED, derived: {}, history: [] };
-  return new Posterior({ ...verdict, ...unknown, settings, records, hasJointPrior: space.joint !== undefined }, landscape, sample);
+  const sample = equallyWeighted(
+    landscape,
+    sampleTarget(priorTarget(space), outsetFrom(cloud).proposal, random),
+    1,
+    random,
+  );
+  const verdict = {
+    converged: false,
+    stopReason: interruption ?? 'the run is not finished',
+    warnings: ['no call has given a finite value, so the draws are from the prior'],
+  };
+  const unknown = {
+    logEvidence: { value: Number.NaN, sd: Infinity },
+    error: Infinity,
+    noise: 0,
+    search: NOT_SEARCHED,
+    derived: {},
+    history: [],
+  };
+  return new Posterior(
+    { ...verdict, ...unknown, settings, records, hasJointPrior: space.joint !== undefined },
+    landscape,
+    sample,
+  );
 }
 
 /** Failed calls count as zero likelihood, which matters if the surrogate would have put mass where they were. */
@@ -81,17 +106,26 @@ function failureWarnings({ surrogate }: Landscape, data: Data): string[] {
   const near = failed.filter((_, j) => predicted[j] > floor).map((i) => data.records[i]);
   if (near.length === 0) return [];
   const first = `the first at ${show(near[0].point)}: ${near[0].failure?.message}`;
-  return [`${near.length} failed calls border the posterior's bulk and count as zero likelihood, which cuts the posterior there (${first})`];
+  return [
+    `${near.length} failed calls border the posterior's bulk and count as zero likelihood, which cuts the posterior there (${first})`,
+  ];
 }
 
 function stopReasonOf({ settings, records, interruption }: Ending, review: Review): string {
   const { error, temperature } = review.rounds[review.rounds.length - 1];
   if (review.finished) {
-    return error <= settings.tolerance ? 'the estimated error is within the tolerance, and the last checks agreed' : `the stopping rule was met, with an estimated error of ${error.toPrecision(2)}`;
+    return error <= settings.tolerance
+      ? 'the estimated error is within the tolerance, and the last checks agreed'
+      : `the stopping rule was met, with an estimated error of ${error.toPrecision(2)}`;
   }
-  const cause = interruption ?? (records.length >= settings.maxEvaluations ? `the budget of ${settings.maxEvaluations} evaluations (maxEvaluations) ran out` : 'the run is not finished');
+  const cause =
+    interruption ??
+    (records.length >= settings.maxEvaluations
+      ? `the budget of ${settings.maxEvaluations} evaluations (maxEvaluations) ran out`
+      : 'the run is not finished');
   if (temperature > 1 || error === Infinity) return `${cause}, and the bulk of the posterior had not been pinned down`;
-  if (error > settings.tolerance) return `${cause}, with an estimated error of ${error.toPrecision(2)} against a tolerance of ${settings.tolerance.toPrecision(2)}`;
+  if (error > settings.tolerance)
+    return `${cause}, with an estimated error of ${error.toPrecision(2)} against a tolerance of ${settings.tolerance.toPrecision(2)}`;
   return `${cause} before the last checks were made`;
 }
 
@@ -106,19 +140,32 @@ export function conclude(ending: Ending): Posterior {
   const sample = equallyWeighted(model, weighted, assessment.inflation, random);
   const priorMass = logPriorMass(model.space, settings, random);
   const samplingSd = Math.hypot(weighted.logMassSd, priorMass.sd);
-  const noise = temperature === 1 && model.surrogate.noise > NEGLIGIBLE_NOISE && settings.method === 'default' ? model.surrogate.noise : 0;
+  const noise =
+    temperature === 1 && model.surrogate.noise > NEGLIGIBLE_NOISE && settings.method === 'default'
+      ? model.surrogate.noise
+      : 0;
   const { error } = review.rounds[review.rounds.length - 1];
   // Until the bulk is pinned down, the peak itself may be anywhere in the range that the temperature stands for.
-  const unknownPeak = model.surrogate.training.points.rows < quadraticTerms(model.space.dimension) && !review.finished ? Infinity : error === Infinity ? temperature * bulkDepth(model.space.dimension) : 0;
+  const unknownPeak =
+    model.surrogate.training.points.rows < quadraticTerms(model.space.dimension) && !review.finished
+      ? Infinity
+      : error === Infinity
+        ? temperature * bulkDepth(model.space.dimension)
+        : 0;
   const account: Account = {
     converged: review.finished,
     stopReason: stopReasonOf(ending, review),
     warnings: [
       ...failureWarnings(model, data),
-      ...(noise > 0 ? [`the log likelihood scatters by about ${noise.toPrecision(2)}, which was taken as noise and averaged over`] : []),
+      ...(noise > 0
+        ? [`the log likelihood scatters by about ${noise.toPrecision(2)}, which was taken as noise and averaged over`]
+        : []),
       ...(review.finished ? [] : ['this is the best estimate so far, and may be far from the true posterior']),
     ],
-    logEvidence: { value: weighted.logMass - priorMass.value, sd: Math.hypot(samplingSd, temperature * assessment.logEvidenceSd, unknownPeak) },
+    logEvidence: {
+      value: weighted.logMass - priorMass.value,
+      sd: Math.hypot(samplingSd, temperature * assessment.logEvidenceSd, unknownPeak),
+    },
     error,
     noise,
     search: review.search,
@@ -126,15 +173,24 @@ export function conclude(ending: Ending): Posterior {
     settings,
     hasJointPrior: model.space.joint !== undefined,
     records,
-    history: review.rounds.map(({ mean, covariance, ...summary }) => ({ ...summary, logEvidence: { ...summary.logEvidence, value: summary.logEvidence.value - priorMass.value } })),
+    history: review.rounds.map(({ mean, covariance, ...summary }) => ({
+      ...summary,
+      logEvidence: { ...summary.logEvidence, value: summary.logEvidence.value - priorMass.value },
+    })),
   };
   const refuted = (stopReason: string): Partial<Account> => (account.converged ? { converged: false, stopReason } : {});
-  if (weighted.effectiveSize < LEAST_SAMPLE) Object.assign(account, refuted('the surrogate has a shape that could not be sampled reliably'));
+  if (weighted.effectiveSize < LEAST_SAMPLE)
+    Object.assign(account, refuted('the surrogate has a shape that could not be sampled reliably'));
 
   const checks = records.slice(evaluations).filter(({ purpose }) => purpose === 'importance');
   if (checks.length === 0) return new Posterior(account, model, sample);
   const importance = importanceCheck(new Posterior(account, model, sample), checks, samplingSd, sample.effectiveSize);
   const share = (importance.effectiveSampleSize / checks.length) * Math.exp(model.surrogate.typicalNoise ** 2);
-  const verdict = share < LEAST_IMPORTANCE_SHARE ? refuted('importance sampling with true evaluations contradicted the surrogate; continue with this result as `previous`') : {};
+  const verdict =
+    share < LEAST_IMPORTANCE_SHARE
+      ? refuted(
+          'importance sampling with true evaluations contradicted the surrogate; continue with this result as `previous`',
+        )
+      : {};
   return new Posterior({ ...account, ...verdict, importance }, model, sample);
 }

@@ -1,7 +1,6 @@
 import { selectRows } from '../../numerics/matrix.js';
-import type { Landscape } from '../landscape.js';
-import type { Data } from '../ledger.js';
-import { rank } from '../modelling.js';
+import { type Data, rank } from '../ledger.js';
+import type { Landscape } from '../surrogate/landscape.js';
 import { quadraticTerms } from '../surrogate/model.js';
 import { fitRadial } from '../surrogate/radial.js';
 import { bulkDepth } from '../surrogate/warp.js';
@@ -22,10 +21,19 @@ export function summariseDerived(landscape: Landscape, sample: Sample, data: Dat
   const accuracy = accuracyOf(landscape, sample);
   const entries = names.flatMap((name) => {
     const valueAt = (i: number): number => data.records[i].derived?.[name] ?? Number.NaN;
-    const isNear = (i: number, place: number): boolean => drops[i] < DEPTH * bulkDepth(space.dimension) || place < quadraticTerms(space.dimension);
-    const used = order.filter((i) => Number.isFinite(valueAt(i))).filter(isNear).slice(0, MOST_POINTS);
+    const isNear = (i: number, place: number): boolean =>
+      drops[i] < DEPTH * bulkDepth(space.dimension) || place < quadraticTerms(space.dimension);
+    const used = order
+      .filter((i) => Number.isFinite(valueAt(i)))
+      .filter(isNear)
+      .slice(0, MOST_POINTS);
     if (used.length === 0) return [];
-    const { mean, sd } = fitRadial(space, sample, selectRows(data.points, used), Float64Array.from(used, valueAt)).predict(sample.points);
+    const { mean, sd } = fitRadial(
+      space,
+      sample,
+      selectRows(data.points, used),
+      Float64Array.from(used, valueAt),
+    ).predict(sample.points);
     const own = Math.sqrt(sd.reduce((total, value) => total + (value * value) / sd.length, 0));
     const summary = summarise(mean, accuracy);
     return [[name, { ...summary, error: mapStatistics((key) => Math.hypot(summary.error[key], own)) }]];

@@ -11,29 +11,46 @@ import type { Estimate } from './summary.js';
  * weighted less its unweighted average over those draws, so the error comes from the weights' scatter alone, and an
  * accurate surrogate is not spoilt by how few they are.
  */
-export function importanceCheck(posterior: Posterior, records: readonly EvaluationRecord[], samplingSd: number, drawsWorth: number): ImportanceCheck {
+export function importanceCheck(
+  posterior: Posterior,
+  records: readonly EvaluationRecord[],
+  samplingSd: number,
+  drawsWorth: number,
+): ImportanceCheck {
   const n = records.length;
-  const logWeights = Float64Array.from(records, (record) => (isUsable(record) && record.predicted ? record.logLikelihood - record.predicted.mean : -Infinity));
+  const logWeights = Float64Array.from(records, (record) =>
+    isUsable(record) && record.predicted ? record.logLikelihood - record.predicted.mean : -Infinity,
+  );
   const weights = normalise(logWeights);
   const excess = weights.map((weight) => weight - 1 / n);
   const summary = posterior.summary();
   const corrected = (f: (deviation: number) => number, name: string): Estimate => {
     const { mean, sd } = summary[name];
     const values = Float64Array.from(records, ({ point }) => f((point[name] - mean) / sd));
-    return { value: dot(excess, values), sd: Math.sqrt(sum(values.map((value, i) => (excess[i] * value) ** 2)) + 1 / drawsWorth) };
+    return {
+      value: dot(excess, values),
+      sd: Math.sqrt(sum(values.map((value, i) => (excess[i] * value) ** 2)) + 1 / drawsWorth),
+    };
   };
-  const each = (estimate: (name: string) => Estimate): Record<string, Estimate> => Object.fromEntries(posterior.names.map((name) => [name, estimate(name)]));
+  const each = (estimate: (name: string) => Estimate): Record<string, Estimate> =>
+    Object.fromEntries(posterior.names.map((name) => [name, estimate(name)]));
   return {
     evaluations: n,
     effectiveSampleSize: effectiveSize(weights) || 0,
-    logEvidence: { value: posterior.logEvidence.value + logSumExp(logWeights) - Math.log(n), sd: Math.hypot(samplingSd, Math.sqrt(dot(excess, excess))) },
+    logEvidence: {
+      value: posterior.logEvidence.value + logSumExp(logWeights) - Math.log(n),
+      sd: Math.hypot(samplingSd, Math.sqrt(dot(excess, excess))),
+    },
     mean: each((name) => {
       const shift = corrected((z) => z, name);
       return { value: summary[name].mean + summary[name].sd * shift.value, sd: summary[name].sd * shift.sd };
     }),
     sd: each((name) => {
       const stretch = corrected((z) => (z * z - 1) / 2, name);
-      return { value: summary[name].sd * Math.exp(stretch.value - corrected((z) => z, name).value ** 2 / 2), sd: summary[name].sd * stretch.sd };
+      return {
+        value: summary[name].sd * Math.exp(stretch.value - corrected((z) => z, name).value ** 2 / 2),
+        sd: summary[name].sd * stretch.sd,
+      };
     }),
   };
 }

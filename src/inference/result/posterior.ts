@@ -1,12 +1,12 @@
 import type { Prior } from '../../distributions/priors.js';
 import { checkFunction, checkInteger, show } from '../../numerics/checks.js';
-import { type Matrix, fromRows, matrix, row, vector } from '../../numerics/matrix.js';
+import { fromRows, type Matrix, matrix, row, vector } from '../../numerics/matrix.js';
 import { Random } from '../../numerics/random.js';
-import { type Landscape, SURE_EDGE, targetOf } from '../landscape.js';
 import { type Failure, failuresOf, isUsable, type Prediction, readPoint } from '../ledger.js';
 import { logDensity, Sampler } from '../sampling/particles.js';
 import type { Point } from '../space.js';
 import { STREAM } from '../streams.js';
+import { type Landscape, SURE_EDGE, targetOf } from '../surrogate/landscape.js';
 import { supportLevel } from '../surrogate/region.js';
 import type { Account, Sample } from './account.js';
 import { type PosteriorJSON, restore, store } from './stored.js';
@@ -18,7 +18,9 @@ const PROBES = 400;
 const MAX_DRAWS = 10_000_000;
 
 export function accuracyOf({ surrogate }: Landscape, { points, inflation, effectiveSize }: Sample): Accuracy {
-  const covariance = surrogate.covariance(matrix(PROBES, points.columns, points.data.subarray(0, PROBES * points.columns)));
+  const covariance = surrogate.covariance(
+    matrix(PROBES, points.columns, points.data.subarray(0, PROBES * points.columns)),
+  );
   return { covariance: { ...covariance, data: covariance.data.map((entry) => entry * inflation) }, effectiveSize };
 }
 
@@ -101,7 +103,10 @@ export class Posterior<Name extends string = string> {
     const { mean, sd } = surrogate.predict(points);
     const levels = support && supportLevel(support, points);
     const scale = Math.sqrt(this.#sample.inflation);
-    const predictions = Array.from(mean, (value, i) => ({ mean: levels && levels[i] < 0 ? -Infinity : value, sd: scale * sd[i] }));
+    const predictions = Array.from(mean, (value, i) => ({
+      mean: levels && levels[i] < 0 ? -Infinity : value,
+      sd: scale * sd[i],
+    }));
     return Array.isArray(given) ? predictions : predictions[0];
   }
 
@@ -113,7 +118,8 @@ export class Posterior<Name extends string = string> {
 
   /** The log of this model's evidence over that of another, for the same data. */
   logBayesFactor(other: { readonly logEvidence: Estimate }): Estimate {
-    if (typeof other?.logEvidence?.value !== 'number') throw new TypeError(`logBayesFactor needs another result of infer, not ${show(other)}`);
+    if (typeof other?.logEvidence?.value !== 'number')
+      throw new TypeError(`logBayesFactor needs another result of infer, not ${show(other)}`);
     const [a, b] = [this.logEvidence, other.logEvidence];
     return { value: a.value - b.value, sd: Math.hypot(a.sd, b.sd) };
   }
@@ -143,7 +149,12 @@ export class Posterior<Name extends string = string> {
 
   #working(points: readonly unknown[]): Matrix {
     const { space } = this.#landscape;
-    return space.toWorking(fromRows(points.map((point) => readPoint(space.names, point)), space.dimension));
+    return space.toWorking(
+      fromRows(
+        points.map((point) => readPoint(space.names, point)),
+        space.dimension,
+      ),
+    );
   }
 
   /** The stored draws, and then as many more as are wanted, each block moved on from the last by MCMC. */
@@ -156,7 +167,9 @@ export class Posterior<Name extends string = string> {
     const target = targetOf(this.#landscape, SURE_EDGE);
     const sampler = new Sampler(target, new Random(this.seed, STREAM.draws));
     for (let particles = target(points); ; ) {
-      particles = sampler.renew(particles, new Float64Array(points.rows), points.rows, (scored) => logDensity(scored, 1));
+      particles = sampler.renew(particles, new Float64Array(points.rows), points.rows, (scored) =>
+        logDensity(scored, 1),
+      );
       yield particles.points;
     }
   }

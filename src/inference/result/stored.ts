@@ -1,13 +1,33 @@
 // A posterior as plain JSON. The surrogate is stored as its data and hyperparameters; its factor is rebuilt from those.
 import { priorFromJSON, priorToJSON } from '../../distributions/priors.js';
-import { checkChoice, checkFinite, checkInteger, checkInterval, checkNonNegative, checkPositive, checkVector, isRecord, show } from '../../numerics/checks.js';
+import {
+  checkChoice,
+  checkFinite,
+  checkInteger,
+  checkInterval,
+  checkNonNegative,
+  checkPositive,
+  checkVector,
+  isRecord,
+  show,
+} from '../../numerics/checks.js';
 import type { Matrix } from '../../numerics/matrix.js';
-import { listOf, matrixOf, objectOf, optional, type Reader, readNumber, readText, recordOf, toPlain } from '../../numerics/stored.js';
-import type { Landscape } from '../landscape.js';
+import {
+  listOf,
+  matrixOf,
+  objectOf,
+  optional,
+  type Reader,
+  readNumber,
+  readText,
+  recordOf,
+  toPlain,
+} from '../../numerics/stored.js';
 import { PURPOSES, readPoint } from '../ledger.js';
 import { METHODS } from '../methods.js';
 import { MAX_PARAMETERS } from '../settings.js';
 import { Space } from '../space.js';
+import type { Landscape } from '../surrogate/landscape.js';
 import { THETA } from '../surrogate/model.js';
 import { Surrogate } from '../surrogate/surrogate.js';
 import { type Account, SAMPLE_SIZE, type Sample } from './account.js';
@@ -23,18 +43,32 @@ export interface PosteriorJSON {
 }
 
 /** `evaluations` and `summary` are there for other readers; loading works them out again. */
-export function store(account: Account, { space, surrogate, support, reach }: Landscape, sample: Sample, summary: Record<string, Summary>): PosteriorJSON {
+export function store(
+  account: Account,
+  { space, surrogate, support, reach }: Landscape,
+  sample: Sample,
+  summary: Record<string, Summary>,
+): PosteriorJSON {
   const { shape, scaling, training } = surrogate;
   const parameters = space.names.map((name, k) => ({ name, prior: priorToJSON(space.priors[k]), cut: space.cuts[k] }));
   const rest = { ...account, surrogate: { shape, scaling, training, support, reach }, sample };
-  return { format: FORMAT, version: VERSION, parameters, ...(toPlain({ evaluations: account.records.length, summary, ...rest }) as object) };
+  return {
+    format: FORMAT,
+    version: VERSION,
+    parameters,
+    ...(toPlain({ evaluations: account.records.length, summary, ...rest }) as object),
+  };
 }
 
-const choiceOf = <Choice>(choices: readonly Choice[]): Reader<Choice> => (name, value) => checkChoice(name, value, choices);
+const choiceOf =
+  <Choice>(choices: readonly Choice[]): Reader<Choice> =>
+  (name, value) =>
+    checkChoice(name, value, choices);
 const flag = choiceOf([true, false]);
 const count: Reader<number> = (name, value) => checkInteger(name, value, 0);
 const estimate = objectOf({ value: readNumber, sd: readNumber });
-const statistics: Reader<Statistics> = (name, value) => mapStatistics((key) => readNumber(`${name}.${key}`, (value as Statistics | undefined)?.[key]));
+const statistics: Reader<Statistics> = (name, value) =>
+  mapStatistics((key) => readNumber(`${name}.${key}`, (value as Statistics | undefined)?.[key]));
 
 function accountReader(space: Space): Reader<Account> {
   return objectOf<Account>({
@@ -46,8 +80,19 @@ function accountReader(space: Space): Reader<Account> {
     error: readNumber,
     noise: checkNonNegative,
     search: objectOf({ evaluations: count, coverage: checkNonNegative, severalModes: flag, description: readText }),
-    derived: recordOf((name, value) => ({ ...statistics(name, value), error: statistics(`${name}.error`, (value as Summary).error) })),
-    importance: optional(objectOf({ evaluations: count, effectiveSampleSize: readNumber, logEvidence: estimate, mean: recordOf(estimate), sd: recordOf(estimate) })),
+    derived: recordOf((name, value) => ({
+      ...statistics(name, value),
+      error: statistics(`${name}.error`, (value as Summary).error),
+    })),
+    importance: optional(
+      objectOf({
+        evaluations: count,
+        effectiveSampleSize: readNumber,
+        logEvidence: estimate,
+        mean: recordOf(estimate),
+        sd: recordOf(estimate),
+      }),
+    ),
     settings: objectOf({
       start: recordOf((name, value) => (Array.isArray(value) ? checkInterval(name, value) : checkFinite(name, value))),
       seed: count,
@@ -68,36 +113,65 @@ function accountReader(space: Space): Reader<Account> {
         purpose: optional(choiceOf(PURPOSES)),
       }),
     ),
-    history: listOf(objectOf({ evaluations: count, best: readNumber, temperature: checkPositive, error: readNumber, logEvidence: estimate })),
+    history: listOf(
+      objectOf({
+        evaluations: count,
+        best: readNumber,
+        temperature: checkPositive,
+        error: readNumber,
+        logEvidence: estimate,
+      }),
+    ),
   });
 }
 
 function readLandscape(name: string, value: unknown, space: Space): Landscape {
   const d = space.dimension;
-  const vectorOf = (length?: number): Reader<Float64Array> => (name, value) => checkVector(name, value, length);
+  const vectorOf =
+    (length?: number): Reader<Float64Array> =>
+    (name, value) =>
+      checkVector(name, value, length);
   /** Points, with lists that must have an entry for each. */
-  const beside = <Key extends string, Parts extends Record<Key, Matrix>>(key: Key, read: Reader<Parts>): Reader<Parts> => (name, value) => {
-    const parts = read(name, value);
-    for (const [field, list] of Object.entries(parts)) if (list instanceof Float64Array) checkVector(`${name}.${field}`, list, parts[key].rows);
-    return parts;
-  };
+  const beside =
+    <Key extends string, Parts extends Record<Key, Matrix>>(key: Key, read: Reader<Parts>): Reader<Parts> =>
+    (name, value) => {
+      const parts = read(name, value);
+      for (const [field, list] of Object.entries(parts))
+        if (list instanceof Float64Array) checkVector(`${name}.${field}`, list, parts[key].rows);
+      return parts;
+    };
   const square: Reader<Matrix> = (name, value) => {
     const read = matrixOf(d)(name, value);
     checkInteger(`the number of rows of ${name}`, read.rows, d, d);
     return read;
   };
   const frame = objectOf({ mean: vectorOf(d), sd: vectorOf(d), centre: vectorOf(d), whitening: square });
-  const region = beside('centres', objectOf({ frame, lengthscale: checkNonNegative, centres: matrixOf(d), weights: vectorOf() }));
-  const form = objectOf({ kind: choiceOf(['rigid', 'flexible', 'radial'] as const), onAxes: flag, scaleAxis: (name, value) => checkInteger(name, value, -1, d - 1) });
+  const region = beside(
+    'centres',
+    objectOf({ frame, lengthscale: checkNonNegative, centres: matrixOf(d), weights: vectorOf() }),
+  );
+  const form = objectOf({
+    kind: choiceOf(['rigid', 'flexible', 'radial'] as const),
+    onAxes: flag,
+    scaleAxis: (name, value) => checkInteger(name, value, -1, d - 1),
+  });
   const { shape, scaling, training, support, reach } = objectOf({
     shape: objectOf({ form, frame, theta: vectorOf(THETA.bends + 2 * d) }),
     scaling: objectOf({ reference: checkFinite, temperature: checkPositive }),
-    training: beside('points', objectOf({ points: matrixOf(d), heights: vectorOf(), declared: vectorOf(), remoteness: vectorOf() })),
+    training: beside(
+      'points',
+      objectOf({ points: matrixOf(d), heights: vectorOf(), declared: vectorOf(), remoteness: vectorOf() }),
+    ),
     support: optional(listOf(region)),
     reach: optional(region),
   })(name, value);
   try {
-    return { space, surrogate: new Surrogate(shape, scaling, training), support: support?.length ? support : undefined, reach };
+    return {
+      space,
+      surrogate: new Surrogate(shape, scaling, training),
+      support: support?.length ? support : undefined,
+      reach,
+    };
   } catch (cause) {
     throw new RangeError(`${name} holds numbers that no fit could have given; the file is damaged`, { cause });
   }
@@ -108,11 +182,26 @@ export function restore(json: unknown): [Account, Landscape, Sample] {
     const fix = typeof json === 'string' ? '; call JSON.parse on the text first' : '';
     throw new TypeError(`fromJSON needs the object that a posterior's toJSON made, not ${show(json)}${fix}`);
   }
-  if (json.version !== VERSION) throw new RangeError(`this posterior has format version ${show(json.version)}, and only ${VERSION} is known here; upgrade frugal-bayes`);
-  const parameters = listOf(objectOf({ name: readText, prior: priorFromJSON, cut: checkFinite }))('parameters', json.parameters);
+  if (json.version !== VERSION)
+    throw new RangeError(
+      `this posterior has format version ${show(json.version)}, and only ${VERSION} is known here; upgrade frugal-bayes`,
+    );
+  const parameters = listOf(objectOf({ name: readText, prior: priorFromJSON, cut: checkFinite }))(
+    'parameters',
+    json.parameters,
+  );
   checkInteger('the number of parameters', parameters.length, 1, MAX_PARAMETERS);
-  const space = new Space(parameters.map(({ name }) => name), parameters.map(({ prior }) => prior), undefined, parameters.map(({ cut }) => cut));
-  const sample = objectOf({ points: matrixOf(space.dimension), effectiveSize: checkPositive, inflation: checkPositive })('sample', json.sample);
+  const space = new Space(
+    parameters.map(({ name }) => name),
+    parameters.map(({ prior }) => prior),
+    undefined,
+    parameters.map(({ cut }) => cut),
+  );
+  const sample = objectOf({
+    points: matrixOf(space.dimension),
+    effectiveSize: checkPositive,
+    inflation: checkPositive,
+  })('sample', json.sample);
   checkInteger('the number of sample.points', sample.points.rows, SAMPLE_SIZE);
   return [accountReader(space)('posterior', json), readLandscape('surrogate', json.surrogate, space), sample];
 }

@@ -28,7 +28,10 @@ export interface Accuracy {
  * The posterior mean of f, given at each draw. An error ε in the log density moves it by Cov(f, ε) to first order, but
  * never by much more than f's own spread.
  */
-export function expectation(values: Float64Array, { covariance: { rows: m, data }, effectiveSize }: Accuracy): Estimate {
+export function expectation(
+  values: Float64Array,
+  { covariance: { rows: m, data }, effectiveSize }: Accuracy,
+): Estimate {
   const value = values[0] + sum(values.map((entry) => entry - values[0])) / values.length;
   const variance = sum(values.map((entry) => (entry - value) ** 2)) / values.length;
   const probed = sum(values.subarray(0, m).map((entry) => entry - value)) / m;
@@ -43,21 +46,29 @@ export function expectation(values: Float64Array, { covariance: { rows: m, data 
 }
 
 export function mapStatistics(entry: (key: keyof Statistics) => number): Statistics {
-  return Object.fromEntries(['mean', 'sd', ...Object.keys(QUANTILES)].map((key) => [key, entry(key as keyof Statistics)])) as Statistics;
+  return Object.fromEntries(
+    ['mean', 'sd', ...Object.keys(QUANTILES)].map((key) => [key, entry(key as keyof Statistics)]),
+  ) as Statistics;
 }
 
 export function summarise(values: Float64Array, accuracy: Accuracy): Summary {
   const sorted = values.toSorted();
   const at = (p: number): number => sorted[clamp(Math.floor(p * sorted.length), 0, sorted.length - 1)];
   const mean = expectation(values, accuracy);
-  const variance = expectation(values.map((value) => (value - mean.value) ** 2), accuracy);
+  const variance = expectation(
+    values.map((value) => (value - mean.value) ** 2),
+    accuracy,
+  );
   const sd = Math.sqrt(variance.value);
   const estimate = (key: keyof Statistics): Estimate => {
     if (key === 'mean') return mean;
     if (key === 'sd') return { value: sd, sd: variance.sd / (2 * sd) || 0 };
     // A quantile is as uncertain as the probability below it, carried through the quantile function.
     const p = QUANTILES[key];
-    const slack = expectation(values.map((value) => Number(value <= at(p))), accuracy).sd;
+    const slack = expectation(
+      values.map((value) => Number(value <= at(p))),
+      accuracy,
+    ).sd;
     return { value: at(p), sd: (at(p + slack) - at(p - slack)) / 2 };
   };
   const errors: Partial<Statistics> = {};
@@ -72,7 +83,8 @@ export function summarise(values: Float64Array, accuracy: Accuracy): Summary {
 /** Values of a periodic parameter, each moved by whole turns to within half a turn of their circular mean. */
 export function unrolled(values: Float64Array, { lower, upper }: { lower: number; upper: number }): Float64Array {
   const period = upper - lower;
-  const total = (f: (angle: number) => number): number => sum(values.map((value) => f((2 * Math.PI * (value - lower)) / period)));
+  const total = (f: (angle: number) => number): number =>
+    sum(values.map((value) => f((2 * Math.PI * (value - lower)) / period)));
   const turns = Math.atan2(total(Math.sin), total(Math.cos)) / (2 * Math.PI);
   const centre = lower + period * (turns - Math.floor(turns));
   return values.map((value) => value - period * Math.round((value - centre) / period));

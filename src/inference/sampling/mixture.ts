@@ -19,7 +19,9 @@ export class Ellipsoid implements Moments {
   ) {
     const d = mean.length;
     const spacing = (k: number): number => (mean[k] * Number.EPSILON) ** 2 + Number.MIN_VALUE;
-    const ridged = covariance.data.map((entry, at) => (at % (d + 1) === 0 ? entry * (1 + RIDGE) + spacing(at % d) : entry));
+    const ridged = covariance.data.map((entry, at) =>
+      at % (d + 1) === 0 ? entry * (1 + RIDGE) + spacing(at % d) : entry,
+    );
     const factor = cholesky(ridged, d);
     this.lower = factor.lower();
     this.logVolume = factor.logDeterminant / 2;
@@ -85,7 +87,8 @@ export interface Component {
 /** Weights sum to one. */
 export type Mixture = readonly Component[];
 
-export const mainComponent = (mixture: Mixture): Ellipsoid => mixture.reduce((a, b) => (b.weight > a.weight ? b : a)).ellipsoid;
+export const mainComponent = (mixture: Mixture): Ellipsoid =>
+  mixture.reduce((a, b) => (b.weight > a.weight ? b : a)).ellipsoid;
 
 /** Degrees of freedom of a proposal's components. Even, so that a χ² draw is a sum of exponentials. */
 const FREEDOM = 8;
@@ -93,7 +96,11 @@ const FREEDOM = 8;
 export function drawMixture(mixture: Mixture, count: number, random: Random): Matrix {
   const d = mixture[0].ellipsoid.mean.length;
   const points = matrix(count, d);
-  const chosen = resample(Float64Array.from(mixture, ({ weight }) => weight), count, random.uniform());
+  const chosen = resample(
+    Float64Array.from(mixture, ({ weight }) => weight),
+    count,
+    random.uniform(),
+  );
   for (let i = 0; i < count; i++) {
     const { ellipsoid } = mixture[chosen[i]];
     let product = 1;
@@ -106,7 +113,10 @@ export function drawMixture(mixture: Mixture, count: number, random: Random): Ma
 
 /** The log of each component's weight over its volume, and its squared distance from each point. */
 const termsOf = (mixture: Mixture, points: Matrix) =>
-  mixture.map(({ weight, ellipsoid }) => ({ level: Math.log(weight) - ellipsoid.logVolume, values: ellipsoid.distances(points) }));
+  mixture.map(({ weight, ellipsoid }) => ({
+    level: Math.log(weight) - ellipsoid.logVolume,
+    values: ellipsoid.distances(points),
+  }));
 
 /** A term this far below the largest adds nothing to their sum. */
 const NEGLIGIBLE = -20;
@@ -140,14 +150,16 @@ export function logMixture(mixture: Mixture, points: Matrix): Float64Array {
   const d = points.columns;
   const constant = logGamma((FREEDOM + d) / 2) - logGamma(FREEDOM / 2) - (d / 2) * Math.log(FREEDOM * Math.PI);
   const terms = termsOf(mixture, points).map(({ level, values }) => {
-    for (let i = 0; i < values.length; i++) values[i] = constant + level - ((FREEDOM + d) / 2) * Math.log(1 + values[i] / FREEDOM);
+    for (let i = 0; i < values.length; i++)
+      values[i] = constant + level - ((FREEDOM + d) / 2) * Math.log(1 + values[i] / FREEDOM);
     return values;
   });
   return shareOut(terms);
 }
 
 /** The log density with Gaussian components, less d log √(2π). */
-export const logGaussianMixture = (mixture: Mixture, points: Matrix): Float64Array => shareOut(gaussianTerms(mixture, points));
+export const logGaussianMixture = (mixture: Mixture, points: Matrix): Float64Array =>
+  shareOut(gaussianTerms(mixture, points));
 
 /** Steps of expectation-maximisation after each split. */
 const EM_STEPS = 4;
@@ -166,7 +178,8 @@ function improve(start: Mixture, points: Matrix): { mixture: Mixture; fit: numbe
       if (!(members > 1)) return [];
       const { mean, covariance } = moments(points, shares[c]);
       const kept = 1 / (1 + members / (SHRINKAGE * (points.columns + 2)));
-      for (let at = 0; at < covariance.data.length; at++) covariance.data[at] += kept * (ellipsoid.covariance.data[at] - covariance.data[at]);
+      for (let at = 0; at < covariance.data.length; at++)
+        covariance.data[at] += kept * (ellipsoid.covariance.data[at] - covariance.data[at]);
       return { weight: members / points.rows, ellipsoid: new Ellipsoid(mean, covariance) };
     });
   }
@@ -182,7 +195,11 @@ export function fitMixture(points: Matrix, mostComponents: number, random: Rando
   const price = ((d + 1) * (d + 2)) / points.rows;
   const whole = Ellipsoid.around(points);
   let best = { mixture: [{ weight: 1, ellipsoid: whole }] as Mixture, fit: -d / 2 - whole.logVolume };
-  for (let count = 2; count <= mostComponents && count * price < 1.5; count = count === mostComponents ? Infinity : Math.min(mostComponents, 2 * count)) {
+  for (
+    let count = 2;
+    count <= mostComponents && count * price < 1.5;
+    count = count === mostComponents ? Infinity : Math.min(mostComponents, 2 * count)
+  ) {
     // Seeds as in k-means++: each is drawn in proportion to its squared distance from the nearest before it.
     const nearest = vector(points.rows, () => Infinity);
     const seeds: Component[] = [];

@@ -1,7 +1,7 @@
 // Sequential Monte Carlo on the surrogate: particles are reweighted, resampled and moved along a path of densities
 //
 //   proposal^(1 − blend) · (prior · likelihood^coolness)^blend
-import { argmax, type Matrix, matrix, selectRows, vector } from '../../numerics/matrix.js';
+import { argmax, type Matrix, matrix, selectRows } from '../../numerics/matrix.js';
 import { effectiveSize, moments, normalise, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { logSumExp } from '../../numerics/special.js';
@@ -44,7 +44,8 @@ export function outline(particles: Scored, coolness: number, mostComponents: num
   const ellipsoid = Ellipsoid.around(particles.points);
   const density = logDensity(particles, coolness);
   const misfit = ellipsoid.distances(particles.points).map((square, i) => density[i] + square / 2);
-  if (moments(matrix(rows, 1, misfit)).covariance.data[0] < GAUSSIAN_MISFIT * columns) return [{ weight: 1, ellipsoid }];
+  if (moments(matrix(rows, 1, misfit)).covariance.data[0] < GAUSSIAN_MISFIT * columns)
+    return [{ weight: 1, ellipsoid }];
   return fitMixture(particles.points, mostComponents, random);
 }
 
@@ -120,7 +121,11 @@ export class Sampler {
     const coolness = step === coolest - population.coolness ? coolest : population.coolness + step;
     const logWeights = logLikelihood.map((value) => step * value);
     const logMass = population.logMass + logSumExp(logWeights) - Math.log(points.rows);
-    return { ...this.renew(population, logWeights, points.rows, (scored) => logDensity(scored, coolness)), coolness, logMass };
+    return {
+      ...this.renew(population, logWeights, points.rows, (scored) => logDensity(scored, coolness)),
+      coolness,
+      logMass,
+    };
   }
 
   /** Resamples to `count` particles, in random order, and spreads the copies by Metropolis moves on `density`. */
@@ -132,7 +137,9 @@ export class Sampler {
     const gaussian = Ellipsoid.around(particles.points);
     for (let move = 0, made = 0; move < MAX_MOVES && made < this.moves; move++) {
       const turning = move % 2 === 0;
-      const { points, logRatio } = turning ? this.crankNicolson(particles.points, gaussian) : this.differences(particles.points);
+      const { points, logRatio } = turning
+        ? this.crankNicolson(particles.points, gaussian)
+        : this.differences(particles.points);
       const proposed = this.target(points);
       const next = density(proposed);
       let accepted = 0;
@@ -159,7 +166,8 @@ export class Sampler {
     const kept = Math.sqrt(1 - this.turn ** 2);
     const points = matrix(rows, d);
     for (let i = 0; i < rows; i++) {
-      for (let k = 0; k < d; k++) points.data[i * d + k] = gaussian.mean[k] + kept * (data[i * d + k] - gaussian.mean[k]);
+      for (let k = 0; k < d; k++)
+        points.data[i * d + k] = gaussian.mean[k] + kept * (data[i * d + k] - gaussian.mean[k]);
       gaussian.scatter(points, i, this.turn, this.random);
     }
     const [before, logRatio] = [gaussian.distances(from), gaussian.distances(points)];

@@ -15,7 +15,8 @@ export interface WeightedSample extends Scored {
   readonly proposal: Mixture;
 }
 
-export const NO_VOLUME = 'no point with any mass could be drawn; a constraint must leave some volume, so it cannot be an equality';
+export const NO_VOLUME =
+  'no point with any mass could be drawn; a constraint must leave some volume, so it cannot be an equality';
 
 const PARTICLES = 1000;
 const DRAWS = 6000;
@@ -34,7 +35,8 @@ export function sampleTarget(target: Target, start: Mixture, random: Random): We
   if (!particles) throw new RangeError(NO_VOLUME);
   for (let attempt = 1; ; attempt++) {
     const fitted = outline(particles, 1, COMPONENTS, random);
-    const scaled = (mixture: Mixture, share: number): Mixture => mixture.map((part) => ({ ...part, weight: part.weight * share }));
+    const scaled = (mixture: Mixture, share: number): Mixture =>
+      mixture.map((part) => ({ ...part, weight: part.weight * share }));
     const proposal = [...scaled(fitted, 1 - DEFENCE), ...scaled(start, DEFENCE)];
     const draws = target(drawMixture(proposal, DRAWS * 2 ** (attempt - 1), random));
     const base = logMixture(proposal, draws.points);
@@ -43,7 +45,14 @@ export function sampleTarget(target: Target, start: Mixture, random: Random): We
     const worth = effectiveSize(weights);
     if (worth >= WANTED_SIZE || attempt === ATTEMPTS) {
       const logMassSd = Math.sqrt(Math.max(0, 1 / worth - 1 / weights.length));
-      return { ...draws, weights, effectiveSize: worth, logMass: logSumExp(logWeights) - Math.log(weights.length), logMassSd, proposal };
+      return {
+        ...draws,
+        weights,
+        effectiveSize: worth,
+        logMass: logSumExp(logWeights) - Math.log(weights.length),
+        logMassSd,
+        proposal,
+      };
     }
     particles = sampler.renew(draws, logWeights, count * (attempt + 1), (scored) => logDensity(scored, 1));
   }

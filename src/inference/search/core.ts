@@ -1,10 +1,10 @@
 // Another mode can only add to the likelihood. So if the values fit a quadratic once a few that lie above it are set
 // aside, those few measure the other mode's tail, however little they stand out.
 import { argmax, selectRows } from '../../numerics/matrix.js';
-import { chiSquare, quadraticTerms, THETA } from '../surrogate/model.js';
+import type { Round } from '../round/round.js';
 import { frameOf } from '../surrogate/frame.js';
+import { chiSquare, quadraticTerms, THETA } from '../surrogate/model.js';
 import { Surrogate } from '../surrogate/surrogate.js';
-import type { Round } from '../round.js';
 
 /** The sd to which the quadratic must fit. */
 const CORE_NOISE = 0.02;
@@ -20,10 +20,19 @@ export function gaussianCore({ model: { surrogate }, population }: Round): Surro
   const theta = new Float64Array(surrogate.shape.theta.length);
   theta[THETA.noise] = Math.log(CORE_NOISE);
   const shape = { form: { kind: 'rigid', onAxes: false, scaleAxis: -1 } as const, frame: frameOf(population), theta };
-  const least = Math.max(quadraticTerms(points.columns) + LEAST_SPARE, points.rows * (1 - MOST_ASIDE_SHARE), points.rows - MOST_ASIDE);
+  const least = Math.max(
+    quadraticTerms(points.columns) + LEAST_SPARE,
+    points.rows * (1 - MOST_ASIDE_SHARE),
+    points.rows - MOST_ASIDE,
+  );
   for (const kept = Array.from(heights.keys()); kept.length >= least; ) {
     const pick = (values: Float64Array): Float64Array => Float64Array.from(kept, (i) => values[i]);
-    const training = { points: selectRows(points, kept), heights: pick(heights), declared: pick(declared), remoteness: new Float64Array(kept.length) };
+    const training = {
+      points: selectRows(points, kept),
+      heights: pick(heights),
+      declared: pick(declared),
+      remoteness: new Float64Array(kept.length),
+    };
     const core = new Surrogate(shape, surrogate.scaling, training);
     if (chiSquare(core.gp) < kept.length - quadraticTerms(points.columns)) return core;
     const { residual, variance } = core.gp.leaveOneOut();

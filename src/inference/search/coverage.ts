@@ -1,8 +1,7 @@
 // How many of the supposed modes the evaluations have ruled out, and where to probe for the rest.
 import { argmax, row, selectRows, vector } from '../../numerics/matrix.js';
-import { HINT, type Scene, SUPPOSED, type Supposed, shutOut, supposedDrops } from './scene.js';
 import { bulkDepth } from '../surrogate/warp.js';
-import { K } from '../knobs.js';
+import { HINT, type Scene, SUPPOSED, type Supposed, shutOut, supposedDrops } from './scene.js';
 
 export interface Coverage {
   /** The share of supposed modes that would have shown by now. */
@@ -27,13 +26,16 @@ export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProb
   const share = 1 - hidden.length / SUPPOSED;
 
   // Where the tails are heavier than the known modes suggest, a probe sees that much less.
-  const farthest = Array.from(expected.keys()).sort((a, b) => expected[b] - expected[a]).slice(0, points.columns + 1);
+  const farthest = Array.from(expected.keys())
+    .sort((a, b) => expected[b] - expected[a])
+    .slice(0, points.columns + 1);
   const realism = Math.min(1, Float64Array.from(farthest, (j) => ratios[j]).sort()[farthest.length >> 1]);
   const candidates = selectRows(modes.centres, hidden);
   const atCandidates = supposedDrops(scene, modes, candidates);
   const limits = scene.known(candidates).map((drop) => showsBelow(realism * Math.abs(drop)));
   const isAshore = hidden.map((h) => !isIsland[h]);
-  const sees = (c: number, h: number): boolean => atCandidates[h * candidates.rows + c] < (isAshore[c] && !isIsland[h] ? limits[c] : shore);
+  const sees = (c: number, h: number): boolean =>
+    atCandidates[h * candidates.rows + c] < (isAshore[c] && !isIsland[h] ? limits[c] : shore);
   const probes: Float64Array[] = [];
   while (probes.length < mostProbes && hidden.length > 0) {
     const gains = vector(candidates.rows, (c) => hidden.reduce((count, h) => count + Number(sees(c, h)), 0));

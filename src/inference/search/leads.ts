@@ -4,17 +4,23 @@ import { normalise, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { drawWidths, isDetached, possible, type Scene, SUPPOSED, type Supposed, supposedDrops } from './scene.js';
-import { K } from '../knobs.js';
 
 const REFINEMENTS = 4;
 const OFFSPRING = 150;
 
 /** The supposed mode of highest score, refined by resampling and scattering with a shrinking `stride`. */
-function likeliest(scene: Scene, start: Supposed, score: (modes: Supposed) => Float64Array, stride: number, random: Random) {
+function likeliest(
+  scene: Scene,
+  start: Supposed,
+  score: (modes: Supposed) => Float64Array,
+  stride: number,
+  random: Random,
+) {
   for (let step = 1, modes = start; modes.widths.length > 0; step++) {
     const scores = score(modes);
     const best = argmax(scores);
-    if (step > REFINEMENTS || scores[best] === -Infinity) return { centre: row(modes.centres, best), score: scores[best] };
+    if (step > REFINEMENTS || scores[best] === -Infinity)
+      return { centre: row(modes.centres, best), score: scores[best] };
     const parents = resample(normalise(scores), OFFSPRING, random.uniform());
     const centres = selectRows(modes.centres, parents);
     for (let h = 0; h < OFFSPRING; h++) scene.shape.scatter(centres, h, stride / (1 + step), random);
@@ -59,12 +65,16 @@ export function trilaterate(scene: Scene, random: Random): Float64Array | undefi
   if (!isHint.includes(true)) return undefined;
   const d = points.columns;
   const widths = drawWidths(HINTED_WIDTHS, random);
-  const from = resample(drops.map((drop, j) => (isHint[j] ? 1 / (1 + drop) : 0)), SUPPOSED, random.uniform());
+  const from = resample(
+    drops.map((drop, j) => (isHint[j] ? 1 / (1 + drop) : 0)),
+    SUPPOSED,
+    random.uniform(),
+  );
   const centres = selectRows(points, from);
   for (const [h, j] of from.entries()) shape.scatter(centres, h, widths[h] * Math.sqrt((2 * drops[j]) / d), random);
   const stride = Math.sqrt(Math.min(...drops.filter((_, j) => isHint[j])) / d);
   const best = likeliest(scene, possible(scene, { centres, widths }), (modes) => logOdds(scene, modes), stride, random);
-  return best && best.score > (K.odds ?? LEAST_LOG_ODDS) ? best.centre : undefined;
+  return best && best.score > LEAST_LOG_ODDS ? best.centre : undefined;
 }
 
 /** In depths of the bulk: how far down the known tails a place must be, and the most sd at which the surrogate is heard. */
@@ -82,7 +92,9 @@ export function foresee(scene: Scene, supposed: Supposed, random: Random): Float
   const height = ({ centres }: Supposed): Float64Array => {
     const { mean, sd } = surrogate.predict(centres);
     const known = scene.known(centres);
-    return mean.map((value, h) => (sd[h] < (K.fsd ?? VAGUEST) * depth && known[h] > AWAY * depth ? value + HOPE * sd[h] - scene.top : -Infinity));
+    return mean.map((value, h) =>
+      sd[h] < VAGUEST * depth && known[h] > AWAY * depth ? value + HOPE * sd[h] - scene.top : -Infinity,
+    );
   };
   const best = likeliest(scene, possible(scene, supposed), height, STRIDE, random);
   return best && best.score > -depth / 2 ? best.centre : undefined;
@@ -95,14 +107,22 @@ const STEP_SHARE = 0.5;
 /** A step uphill, by the surrogate's hope, from the highest hint that has a valley between it and every known mode. */
 export function ascend(scene: Scene, random: Random): Float64Array | undefined {
   const { points, drops, isHint, shape, landscape, mixture } = scene;
-  const hints = Array.from(drops.keys()).filter((j) => isHint[j]).sort((a, b) => drops[a] - drops[b]);
+  const hints = Array.from(drops.keys())
+    .filter((j) => isHint[j])
+    .sort((a, b) => drops[a] - drops[b]);
   const from = hints.find((j) => mixture.every(({ ellipsoid }) => isDetached(scene, row(points, j), ellipsoid.mean)));
   if (from === undefined) return undefined;
-  const steps = selectRows(points, vector(STEPS, () => from));
-  for (let h = 0; h < STEPS; h++) shape.scatter(steps, h, STEP_SHARE * Math.sqrt((2 * drops[from]) / points.columns), random);
+  const steps = selectRows(
+    points,
+    vector(STEPS, () => from),
+  );
+  for (let h = 0; h < STEPS; h++)
+    shape.scatter(steps, h, STEP_SHARE * Math.sqrt((2 * drops[from]) / points.columns), random);
   const { centres } = possible(scene, { centres: steps, widths: new Float64Array(STEPS) });
   const { mean, sd } = landscape.surrogate.predict(centres);
   // Measured against the known modes' tails, so that it does not simply climb back to them.
   const known = scene.known(centres);
-  return centres.rows === 0 ? undefined : row(centres, argmax(mean.map((value, h) => value + sd[h] + Math.min(known[h], scene.expected[from]))));
+  return centres.rows === 0
+    ? undefined
+    : row(centres, argmax(mean.map((value, h) => value + sd[h] + Math.min(known[h], scene.expected[from]))));
 }

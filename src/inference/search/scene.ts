@@ -3,21 +3,21 @@
 // A mode that matters is about as high as the known ones, and is supposed to be roughly their shape. Its tail then sets
 // a floor under the log likelihood everywhere. So each evaluation either rules out a ball of places where it could be
 // or, by lying above the known modes' tails, hints at its distance.
-import { standardDeviations } from '../../numerics/moments.js';
+
 import { fromRows, type Matrix, matrix, row, selectRows, vector } from '../../numerics/matrix.js';
+import { standardDeviations } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { Sobol } from '../../numerics/sobol.js';
 import { multiplyTransposed } from '../../wasm/linalg.js';
-import type { Landscape } from '../landscape.js';
 import type { Data } from '../ledger.js';
-import type { Round } from '../round.js';
+import type { Round } from '../round/round.js';
 import { Ellipsoid, logGaussianMixture, type Mixture, mainComponent } from '../sampling/mixture.js';
 import { outline } from '../sampling/particles.js';
+import type { Landscape } from '../surrogate/landscape.js';
 import { supportLevel } from '../surrogate/region.js';
 import type { Surrogate } from '../surrogate/surrogate.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { gaussianCore } from './core.js';
-import { K } from '../knobs.js';
 
 /** Supposed modes: how many, their least width over the main mode's, and the prior probability left out at each end. */
 export const SUPPOSED = 400;
@@ -73,7 +73,9 @@ export interface Scene {
 
 /** The size of each value's leave-one-out error; infinite for those too low to be in the surrogate's training set. */
 function surprises(surrogate: Surrogate, points: Matrix): Float64Array {
-  const errors = new Map(Array.from(surrogate.leaveOneOut(), (error, i) => [String(row(surrogate.training.points, i)), error]));
+  const errors = new Map(
+    Array.from(surrogate.leaveOneOut(), (error, i) => [String(row(surrogate.training.points, i)), error]),
+  );
   return vector(points.rows, (j) => Math.abs(errors.get(String(row(points, j))) ?? Infinity));
 }
 
@@ -84,14 +86,23 @@ export function sceneOf(round: Round, data: Data, random: Random): Scene {
   const depth = bulkDepth(d);
   const mixture = outline(population, 1, COMPONENTS, random);
   const { mean, covariance } = mainComponent(mixture);
-  const shape = new Ellipsoid(mean, matrix(d, d, covariance.data.map((entry, at) => (at % (d + 1) === 0 ? entry : entry * (1 - SHRINKAGE)))));
+  const shape = new Ellipsoid(
+    mean,
+    matrix(
+      d,
+      d,
+      covariance.data.map((entry, at) => (at % (d + 1) === 0 ? entry : entry * (1 - SHRINKAGE))),
+    ),
+  );
   const top = Math.max(...population.logLikelihood);
   const peak = Math.max(...logGaussianMixture(mixture, population.points));
   // A quadratic is the known mode and nothing else. A flexible surrogate has bent to the hints, so its particles stand in.
   const core = surrogate.isExact ? undefined : gaussianCore(round);
   const quadratic = core ?? (surrogate.shape.form.kind === 'rigid' ? surrogate : undefined);
   const known = (points: Matrix): Float64Array =>
-    quadratic ? quadratic.mean(points).map((value) => top - value) : logGaussianMixture(mixture, points).map((value) => peak - value);
+    quadratic
+      ? quadratic.mean(points).map((value) => top - value)
+      : logGaussianMixture(mixture, points).map((value) => peak - value);
 
   const indices = Array.from(data.values.keys()).filter((i) => data.values[i] > -Infinity);
   const points = selectRows(data.points, indices);
@@ -101,14 +112,38 @@ export function sceneOf(round: Round, data: Data, random: Random): Scene {
   const errors = quadratic ? undefined : surprises(surrogate, points);
   const isHint = Array.from(seen, (drop, j) => {
     if (sd) return expected[j] - drop > RIGID_SLACK * drop + NOISE_SDS * Math.hypot(sd[j], quadratic.typicalNoise);
-    return expected[j] > 2 * depth && drop + depth < HINT * (expected[j] + depth) && errors !== undefined && errors[j] > FORETOLD * drop;
+    return (
+      expected[j] > 2 * depth &&
+      drop + depth < HINT * (expected[j] + depth) &&
+      errors !== undefined &&
+      errors[j] > FORETOLD * drop
+    );
   });
   // At a hint, the other mode is what is left of the likelihood without the known one's part.
   const drops = seen.map((drop, j) => (isHint[j] ? drop - Math.log(-Math.expm1(drop - expected[j])) : drop));
   const ratios = drops.map((drop, j) => (drop + depth) / (Math.abs(expected[j]) + depth));
   const margin = surrogate.isExact ? EXACT_MARGIN : core ? CORE_MARGIN : undefined;
-  const zeros = selectRows(data.points, Array.from(data.values.keys()).filter((i) => data.values[i] === -Infinity));
-  return { hasCore: core !== undefined, margin, narrowest: NARROWEST, zeros, landscape, mixture, shape, top, indices, points, drops, expected, ratios, isHint, known };
+  const zeros = selectRows(
+    data.points,
+    Array.from(data.values.keys()).filter((i) => data.values[i] === -Infinity),
+  );
+  return {
+    hasCore: core !== undefined,
+    margin,
+    narrowest: NARROWEST,
+    zeros,
+    landscape,
+    mixture,
+    shape,
+    top,
+    indices,
+    points,
+    drops,
+    expected,
+    ratios,
+    isHint,
+    known,
+  };
 }
 
 /** The drop that each supposed mode (a row) would give at each point (a column). */
@@ -129,13 +164,19 @@ export function shutOut({ landscape: { support } }: Scene, points: Matrix): bool
 
 /** Keeps the supposed modes that the prior allows and that are not in the known bulk; those shut out only if asked. */
 export function possible(scene: Scene, { centres, widths }: Supposed, keepsShutOut = false): Supposed {
-  const [prior, drops, isOut] = [scene.landscape.space.logPrior(centres), scene.known(centres), shutOut(scene, centres)];
-  const isPossible = (h: number): boolean => prior[h] > -Infinity && (isOut[h] ? keepsShutOut : Math.abs(drops[h]) > bulkDepth(centres.columns));
+  const [prior, drops, isOut] = [
+    scene.landscape.space.logPrior(centres),
+    scene.known(centres),
+    shutOut(scene, centres),
+  ];
+  const isPossible = (h: number): boolean =>
+    prior[h] > -Infinity && (isOut[h] ? keepsShutOut : Math.abs(drops[h]) > bulkDepth(centres.columns));
   const kept = Array.from(prior.keys()).filter(isPossible);
   return { centres: selectRows(centres, kept), widths: Float64Array.from(kept, (h) => widths[h]) };
 }
 
-export const drawWidths = ([least, most]: readonly number[], random: Random): Float64Array => vector(SUPPOSED, () => least * (most / least) ** random.uniform());
+export const drawWidths = ([least, most]: readonly number[], random: Random): Float64Array =>
+  vector(SUPPOSED, () => least * (most / least) ** random.uniform());
 
 /** Supposed modes, spread over the prior. Bounds that leave the main mode room are taken to leave the others room too. */
 export function suppose(scene: Scene, random: Random): Supposed {
@@ -147,7 +188,11 @@ export function suppose(scene: Scene, random: Random): Supposed {
   const unit = new Sobol(d, random).next(SUPPOSED);
   for (let at = 0; at < unit.data.length; at++) {
     const k = at % d;
-    const room = Math.min((K.room ?? ROOM) * widths[Math.floor(at / d)] * sd[k], mean[k] - space.lower[k], space.upper[k] - mean[k]);
+    const room = Math.min(
+      ROOM * widths[Math.floor(at / d)] * sd[k],
+      mean[k] - space.lower[k],
+      space.upper[k] - mean[k],
+    );
     const rim = Math.max(RIM, room / (space.upper[k] - space.lower[k]) || 0);
     unit.data[at] = rim + unit.data[at] * (1 - 2 * rim);
   }
@@ -160,6 +205,8 @@ const WAY = [0, 0.15, 0.3, 0.5, 0.7, 1];
 
 /** Whether the surrogate has a valley between a point and a mode, by default the main one. */
 export function isDetached({ landscape, shape }: Scene, point: Float64Array, mode = shape.mean): boolean {
-  const heights = landscape.surrogate.mean(fromRows(WAY.map((t) => point.map((start, k) => start + t * (mode[k] - start)))));
+  const heights = landscape.surrogate.mean(
+    fromRows(WAY.map((t) => point.map((start, k) => start + t * (mode[k] - start)))),
+  );
   return Math.min(...heights) < Math.min(heights[0], heights[WAY.length - 1]) - VALLEY;
 }

@@ -1,14 +1,13 @@
 // The search for modes that the run has not landed on: leads first, and then probes where they rule out most.
 import { argmax, row, sum } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
-import type { Choice } from '../choice.js';
+import type { Choice } from '../choice/choice.js';
 import type { Data, EvaluationRecord, Purpose } from '../ledger.js';
-import type { Round } from '../round.js';
+import type { Round } from '../round/round.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { cover } from './coverage.js';
 import { ascend, foresee, trilaterate } from './leads.js';
 import { HINT, isDetached, type Scene, sceneOf, suppose } from './scene.js';
-import { K } from '../knobs.js';
 
 export interface SearchReport {
   /** Evaluations spent on the search alone. */
@@ -20,7 +19,12 @@ export interface SearchReport {
   readonly description: string;
 }
 
-export const NOT_SEARCHED: SearchReport = { evaluations: 0, coverage: 0, severalModes: false, description: 'not searched for' };
+export const NOT_SEARCHED: SearchReport = {
+  evaluations: 0,
+  coverage: 0,
+  severalModes: false,
+  description: 'not searched for',
+};
 
 /** The most evaluations at unit effort: this many depths of the bulk or, if more, this share of the others. */
 const BUDGET = 3;
@@ -35,6 +39,8 @@ const FINEST = 0.25;
 const SIGN_DEPTH = 4;
 /** Below this share, a probe's gain is lost in the scatter of the supposed modes. */
 const RESOLUTION = 0.01;
+/** Trilateration needs d + 1 distances, and this many times more where the mode is not the shape supposed. */
+const PATIENCE = 1.5;
 /** A lead that the surrogate predicted to this share of its drop counts as a whole trilateration that came to nothing. */
 const SEEN_THROUGH = 0.1;
 
@@ -43,15 +49,25 @@ const isSearch = (purpose?: Purpose): boolean => purpose === 'search' || purpose
 function suspectsModes(scene: Scene): boolean {
   const { mixture, points, drops, isHint, hasCore } = scene;
   const signs = Array.from(drops.keys()).filter((j) => isHint[j] && drops[j] < SIGN_DEPTH * bulkDepth(points.columns));
-  return (hasCore && isHint.includes(true)) || [...mixture.map(({ ellipsoid }) => ellipsoid.mean), ...signs.map((j) => row(points, j))].some((point) => isDetached(scene, point));
+  return (
+    (hasCore && isHint.includes(true)) ||
+    [...mixture.map(({ ellipsoid }) => ellipsoid.mean), ...signs.map((j) => row(points, j))].some((point) =>
+      isDetached(scene, point),
+    )
+  );
 }
 
 /** The leads that have been followed since the search last turned up a stronger hint, or a surprisingly high value. */
 function fruitlessLeads(scene: Scene, { records, values, points }: Data): number {
   const { indices, ratios, isHint, top } = scene;
   const isFind = ({ purpose, predicted }: EvaluationRecord, i: number): boolean =>
-    isSearch(purpose) && predicted !== undefined && top - values[i] < Math.min(SIGN_DEPTH * bulkDepth(points.columns), HINT * (top - predicted.mean));
-  const since = Math.max(indices[argmax(ratios.map((ratio, j) => (isHint[j] ? -ratio : -Infinity)))], records.findLastIndex(isFind));
+    isSearch(purpose) &&
+    predicted !== undefined &&
+    top - values[i] < Math.min(SIGN_DEPTH * bulkDepth(points.columns), HINT * (top - predicted.mean));
+  const since = Math.max(
+    indices[argmax(ratios.map((ratio, j) => (isHint[j] ? -ratio : -Infinity)))],
+    records.findLastIndex(isFind),
+  );
   const weights = records.map(({ purpose, predicted }, i) => {
     if (purpose !== 'lead' || !predicted || i <= since) return 0;
     const wasSeenThrough = Math.abs(predicted.mean - values[i]) < SEEN_THROUGH * (top - values[i]);
@@ -60,7 +76,13 @@ function fruitlessLeads(scene: Scene, { records, values, points }: Data): number
   return sum(weights);
 }
 
-export function search(round: Round, data: Data, setting: number, before: SearchReport, random: Random): { report: SearchReport; choices: Choice[] } {
+export function search(
+  round: Round,
+  data: Data,
+  setting: number,
+  before: SearchReport,
+  random: Random,
+): { report: SearchReport; choices: Choice[] } {
   if (setting === 0) return { report: NOT_SEARCHED, choices: [] };
   const first = sceneOf(round, data, random);
   const d = data.points.columns;
@@ -72,17 +94,20 @@ export function search(round: Round, data: Data, setting: number, before: Search
   const allowance = Math.ceil(effort * Math.max(BUDGET * bulkDepth(d), BUDGET_SHARE * (n - evaluations)));
   const budget = allowance - evaluations;
   const supposed = suppose(scene, random);
-  // Trilateration needs d + 1 distances, and more where the mode is not the shape supposed.
   const fruitless = fruitlessLeads(scene, data);
-  const isPatient = fruitless < effort * (K.pat ?? 1.5) * (d + 1);
-  const follow = (): Float64Array | undefined => (evaluations % 2 === 1 && !K.noAscend ? ascend(scene, random) : undefined) ?? trilaterate(scene, random) ?? (K.noAscend ? undefined : ascend(scene, random));
+  const isPatient = fruitless < effort * PATIENCE * (d + 1);
+  // The two ways of following hints take turns, as each fails where the other does not.
+  const [one, other] = evaluations % 2 === 0 ? [trilaterate, ascend] : [ascend, trilaterate];
+  const follow = (): Float64Array | undefined => one(scene, random) ?? other(scene, random);
   // A lead that is still closing in on something is worth going over the budget for, by as much again.
   const canFollow = budget > 0 || (fruitless <= d && budget > -allowance);
   const lead = canFollow ? (foresee(scene, supposed, random) ?? (isPatient ? follow() : undefined)) : undefined;
-  const { share, probes } = cover(scene, supposed, Math.max(RESOLUTION, (K.gain ?? LEAST_GAIN) / n) / effort, lead ? 0 : budget);
+  const { share, probes } = cover(scene, supposed, Math.max(RESOLUTION, LEAST_GAIN / n) / effort, lead ? 0 : budget);
 
   const spent = `${evaluations} evaluation${evaluations === 1 ? '' : 's'} went on the search; raise \`search\` for more`;
   const description = `one of ${scene.narrowest} to 1 times the main mode's width would have shown at ${Math.floor(100 * share)}% of its possible places (${spent})`;
-  if (K.trace) console.log('   search', 'hints', scene.isHint.filter(Boolean).length, 'effort', effort, 'lead', !!lead, 'cov', share, 'probes', probes.length);
-  return { report: { evaluations, coverage: share, severalModes, description }, choices: lead ? [{ point: lead, purpose: 'lead' }] : probes.map((point) => ({ point, purpose: 'search' })) };
+  return {
+    report: { evaluations, coverage: share, severalModes, description },
+    choices: lead ? [{ point: lead, purpose: 'lead' }] : probes.map((point) => ({ point, purpose: 'search' })),
+  };
 }

@@ -4,10 +4,19 @@ import { carry, type Fit, type FitProblem, neutral, optimise } from './fitting.j
 import { frameOf } from './frame.js';
 import { LEAST_DISCOUNT, NOISE_FLOOR } from './hyperprior.js';
 import { profileLikelihood } from './likelihood.js';
-import { bendsOf, chiSquare, condition, kernelTerms, lengthscalesOf, observe, quadraticTerms, type Shape, THETA } from './model.js';
+import {
+  bendsOf,
+  chiSquare,
+  condition,
+  kernelTerms,
+  lengthscalesOf,
+  observe,
+  quadraticTerms,
+  type Shape,
+  THETA,
+} from './model.js';
 import { angleCount } from './rotation.js';
 import { STEEPEST_BEND } from './warp.js';
-import { K } from '../knobs.js';
 
 /** What is kept from one fit to the next. */
 export interface Fitted {
@@ -23,6 +32,9 @@ const WARM_STEPS = 15;
 const COLD_STEPS = 30;
 /** The scale is this power of a noise level that is given as a standard deviation, or as a variance. */
 const NOISE_POWERS = [-2, -1];
+/** A rigid model starts with this little noise and discount. */
+const RIGID_NOISE = 0.01;
+const RIGID_DISCOUNT = 1e-5;
 /** The axes are turned once there are this many times the values that fix the quadratic, in up to so many dimensions. */
 const TURN_AFTER = 1.8;
 const TURN_DIMENSIONS = 12;
@@ -30,8 +42,9 @@ const TURN_DIMENSIONS = 12;
 const OUT_OF_REACH = 10;
 /** Rigid models are tried at every fit until the values to spare are this many times those that fix them. */
 const RIGID_SPAN = 2;
-/** Above this many values a fit is slow and its optimum moves little, so it gets fewer steps, in proportion. */
+/** Above this many values a fit is slow and its optimum moves little, so it gets fewer steps, in proportion, down to this share. */
 const MANY = 400;
+const FEWEST_STEPS = 0.4;
 /** The most χ², for each value to spare, of a fit that counts as exact. */
 const EXACT_CHI_SQUARE = 4;
 
@@ -44,14 +57,20 @@ function rigidStarts(problem: FitProblem): Shape[] {
   const plain = frameOf(cloud);
   const start = (scaleAxis: number, frame = plain): Shape => {
     const shape = neutral({ kind: 'rigid', onAxes: false, scaleAxis }, problem, frame);
-    shape.theta[THETA.noise] = Math.log(100 * NOISE_FLOOR);
-    shape.theta[THETA.discount] = Math.log(NOISE_FLOOR / 10);
+    shape.theta[THETA.noise] = Math.log(RIGID_NOISE);
+    shape.theta[THETA.discount] = Math.log(RIGID_DISCOUNT);
     return shape;
   };
   const scaled = Array.from(plain.mean).flatMap((mean, axis) => {
     const isLevel = space.lower[axis] >= 0 && space.priors[axis].axis === 'linear';
     const b = isLevel ? Math.min(plain.sd[axis] / mean, STEEPEST_BEND) : 0;
-    const frame = isLevel ? frameOf(cloud, plain, plain.mean.map((_, k) => (k === axis ? b : 0))) : plain;
+    const frame = isLevel
+      ? frameOf(
+          cloud,
+          plain,
+          plain.mean.map((_, k) => (k === axis ? b : 0)),
+        )
+      : plain;
     return NOISE_POWERS.map((power) => {
       const shape = start(axis, frame);
       bendsOf(shape.theta)[axis] = b;
@@ -95,14 +114,23 @@ function switched(shape: Shape, problem: FitProblem): Shape {
 /** The shape, with its whitened axes free to turn if there are enough values to say how. */
 function turnable(shape: Shape, { training: { points } }: FitProblem): Shape {
   const d = points.columns;
-  const canTurn = !shape.form.onAxes && d > 1 && d <= TURN_DIMENSIONS && points.rows >= (K.turn ?? TURN_AFTER) * quadraticTerms(d);
-  return canTurn && !shape.rotation ? { ...shape, rotation: matrix(d, d, vector(d * d, (at) => Number(at % (d + 1) === 0))) } : shape;
+  const canTurn = !shape.form.onAxes && d > 1 && d <= TURN_DIMENSIONS && points.rows >= TURN_AFTER * quadraticTerms(d);
+  return canTurn && !shape.rotation
+    ? {
+        ...shape,
+        rotation: matrix(
+          d,
+          d,
+          vector(d * d, (at) => Number(at % (d + 1) === 0)),
+        ),
+      }
+    : shape;
 }
 
 /** The score, less what its discrete choices and its fitted angles would gain by chance. */
 function penalised({ shape: { form, rotation, frame }, score }: Fit): number {
   const d = frame.mean.length;
-  return score - (form.scaleAxis < 0 ? 0 : Math.log(NOISE_POWERS.length * d)) - (rotation ? (K.anglePrice ?? 1) * angleCount(d) : 0);
+  return score - (form.scaleAxis < 0 ? 0 : Math.log(NOISE_POWERS.length * d)) - (rotation ? angleCount(d) : 0);
 }
 
 const winner = (fits: readonly Fit[]): Fit => fits[argmax(fits.map(penalised))];
@@ -114,21 +142,32 @@ export function refit(previous: Fitted | undefined, problem: FitProblem): Fitted
   const cold = (): Shape => neutral({ kind: 'flexible', onAxes: fits % 2 === 0, scaleAxis: -1 }, problem);
   // A rigid model proves itself as soon as there are values to spare. Long after, it is tried only now and then.
   const isRigidLikely = spare < RIGID_SPAN * quadraticTerms(d) || previous?.shape.form.kind !== 'flexible';
-  const starts = (isRigidLikely && spare > 0) || fits % 3 === 0 ? rigidStarts(problem) : [];
+  // The challengers take turns: one with a noise level, one on the other axes, and a fresh start.
+  const turn = fits % 3;
+  const starts = (isRigidLikely && spare > 0) || turn === 0 ? rigidStarts(problem) : [];
   const exact = spare > 0 ? starts.find((shape) => fitsExactly(shape, problem, spare)) : undefined;
-  if (exact) return { shape: withoutNoise(optimise(withoutNoise(exact), problem, WARM_STEPS).shape), flexible: loosened(exact, problem), fits };
+  if (exact)
+    return {
+      shape: withoutNoise(optimise(withoutNoise(exact), problem, WARM_STEPS).shape),
+      flexible: loosened(exact, problem),
+      fits,
+    };
 
   const profiles = starts.map((shape) => profileLikelihood(shape, problem.training) || -Infinity);
   const scaled = starts[1 + argmax(profiles.slice(1))];
   const promising = profiles[0] >= Math.max(...profiles) ? [starts[0]] : [starts[0], scaled];
-  const rigid = spare > 0 && starts.length > 0 ? winner(promising.map((shape) => optimise(shape, problem, WARM_STEPS))) : undefined;
+  const rigid =
+    spare > 0 && starts.length > 0 ? winner(promising.map((shape) => optimise(shape, problem, WARM_STEPS))) : undefined;
   // At its mode, each of the flexible model's 2d + 2 further hyperparameters gains about half a nat by chance.
-  const lead = (flexible: Fit): number => (rigid ? penalised(rigid) + Math.min(spare - 1, 2 * d + 2) * (K.chance ?? 0.5) - penalised(flexible) : -Infinity);
+  const lead = (flexible: Fit): number =>
+    rigid ? penalised(rigid) + Math.min(spare - 1, 2 * d + 2) / 2 - penalised(flexible) : -Infinity;
 
-  const steps = (most: number): number => Math.ceil(most * clamp(MANY / n, 0.4, 1));
-  const contest = [optimise(turnable(previous ? carry(previous.flexible, problem) : cold(), problem), problem, steps(WARM_STEPS))];
+  const steps = (most: number): number => Math.ceil(most * clamp(MANY / n, FEWEST_STEPS, 1));
+  const contest = [
+    optimise(turnable(previous ? carry(previous.flexible, problem) : cold(), problem), problem, steps(WARM_STEPS)),
+  ];
   if (previous && lead(contest[0]) < OUT_OF_REACH) {
-    const challenger = [() => loosened(scaled, problem), () => switched(contest[0].shape, problem), cold][fits % 3]();
+    const challenger = [() => loosened(scaled, problem), () => switched(contest[0].shape, problem), cold][turn]();
     contest.push(optimise(turnable(challenger, problem), problem, steps(COLD_STEPS)));
   }
   const flexible = winner(contest);

@@ -9,7 +9,6 @@ import { logLikelihood } from './likelihood.js';
 import { bendsOf, type Form, type Shape, THETA, type Training } from './model.js';
 import { angleCount, angleGradient, rotate } from './rotation.js';
 import { bendSlope, STEEPEST_BEND } from './warp.js';
-import { K } from '../knobs.js';
 
 export interface Fit {
   readonly shape: Shape;
@@ -27,20 +26,32 @@ export interface FitProblem {
 const TOLERANCE = 0.02;
 /** The optimiser's unit for an angle, in radians. */
 const ANGLE_UNIT = 0.1;
+/** For the rest it is the prior's scale, up to this; and half that for the bends and these, which the data pin down. */
+const WIDEST_UNIT = 1.5;
+const STIFF: readonly number[] = [THETA.power, THETA.gain];
 
 /** The log posterior over the hyperparameters that are free, each in its own unit. */
 export function posteriorOf(start: Shape, { space, training }: Omit<FitProblem, 'cloud'>) {
   const d = space.dimension;
   const belief = beliefs(start, space, training.points.rows);
   const free = belief.flatMap(({ lower, upper }, at) => (lower < upper ? at : []));
-  const unit = free.map((at) => Math.min(belief[at].scale * (belief[at].scale < 0.5 ? (K.unit ?? 0.5) : 1), 1.5));
+  const unit = free.map((at) =>
+    STIFF.includes(at) || (at >= THETA.bends && at < THETA.bends + d)
+      ? belief[at].scale / 2
+      : Math.min(belief[at].scale, WIDEST_UNIT),
+  );
   const anglesAt = (x: Float64Array): Float64Array => x.slice(free.length).map((angle) => angle * ANGLE_UNIT);
   const shapeAt = (x: Float64Array): Shape => {
     const theta = vector(belief.length, (at) => belief[at].centre);
     for (const [j, at] of free.entries()) theta[at] = x[j] * unit[j];
     const { form, frame, rotation } = start;
     if (!rotation || x.length === free.length) return { ...start, theta };
-    return { form, theta, frame: { ...frame, whitening: rotate(frame.whitening, anglesAt(x)) }, rotation: rotate(rotation, anglesAt(x)) };
+    return {
+      form,
+      theta,
+      frame: { ...frame, whitening: rotate(frame.whitening, anglesAt(x)) },
+      rotation: rotate(rotation, anglesAt(x)),
+    };
   };
   const full = new Float64Array(belief.length);
   /** Angles, by which the whitened axes are turned, may follow the free hyperparameters in x. */
@@ -49,7 +60,11 @@ export function posteriorOf(start: Shape, { space, training }: Omit<FitProblem, 
     const torque = x.length > free.length ? matrix(d, d) : undefined;
     const value = logLikelihood(shape, training, full, torque) + logHyperprior(shape.theta, belief, full);
     for (const [j, at] of free.entries()) gradient[j] = full[at] * unit[j];
-    if (torque) gradient.set(angleGradient(torque, anglesAt(x)).map((slope) => slope * ANGLE_UNIT), free.length);
+    if (torque)
+      gradient.set(
+        angleGradient(torque, anglesAt(x)).map((slope) => slope * ANGLE_UNIT),
+        free.length,
+      );
     return value;
   };
   const inUnits = (entry: (at: number) => number): number[] => free.map((at, j) => entry(at) / unit[j]);
@@ -60,7 +75,8 @@ export function posteriorOf(start: Shape, { space, training }: Omit<FitProblem, 
 /** Maximises the posterior of θ and, if the shape has one, of its rotation. */
 export function optimise(shape: Shape, problem: FitProblem, maxEvaluations: number): Fit {
   const { logDensity, shapeAt, lower, upper, start } = posteriorOf(shape, problem);
-  const angles = (value: number): number[] => Array(shape.rotation ? angleCount(problem.space.dimension) : 0).fill(value);
+  const angles = (value: number): number[] =>
+    Array(shape.rotation ? angleCount(problem.space.dimension) : 0).fill(value);
   const { x, value } = minimize(
     (x, gradient) => {
       const score = logDensity(x, gradient);
@@ -68,7 +84,12 @@ export function optimise(shape: Shape, problem: FitProblem, maxEvaluations: numb
       return -score;
     },
     [...start, ...angles(0)],
-    { lower: [...lower, ...angles(-Infinity)], upper: [...upper, ...angles(Infinity)], maxEvaluations, tolerance: K.ftol ?? TOLERANCE },
+    {
+      lower: [...lower, ...angles(-Infinity)],
+      upper: [...upper, ...angles(Infinity)],
+      maxEvaluations,
+      tolerance: TOLERANCE,
+    },
   );
   return { shape: shapeAt(x), score: -value };
 }
@@ -92,5 +113,10 @@ export function carry({ form, frame: old, theta: oldTheta, rotation }: Shape, { 
   }
   const frame = frameOf(cloud, place, bends);
   if (!rotation) return { form, frame, theta };
-  return { form, frame: { ...frame, whitening: multiplyTransposed(rotation, transpose(frame.whitening)) }, theta, rotation };
+  return {
+    form,
+    frame: { ...frame, whitening: multiplyTransposed(rotation, transpose(frame.whitening)) },
+    theta,
+    rotation,
+  };
 }

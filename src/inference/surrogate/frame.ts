@@ -28,7 +28,11 @@ export function location({ points, weights }: Cloud): Pick<Frame, 'mean' | 'sd'>
 }
 
 /** Standardised, bent and centred coordinates. */
-export function bentCoordinates({ mean, sd, centre }: Omit<Frame, 'whitening'>, bends: ArrayLike<number>, points: Matrix): Matrix {
+export function bentCoordinates(
+  { mean, sd, centre }: Omit<Frame, 'whitening'>,
+  bends: ArrayLike<number>,
+  points: Matrix,
+): Matrix {
   const { rows, columns: d, data } = points;
   const bent = new Float64Array(data.length);
   for (let k = 0; k < d; k++) {
@@ -39,12 +43,25 @@ export function bentCoordinates({ mean, sd, centre }: Omit<Frame, 'whitening'>, 
 }
 
 /** Whitens with the inverse square root of the correlation matrix, which stays closest to the user's own axes. */
-export function frameOf(cloud: Cloud, { mean, sd } = location(cloud), bends: ArrayLike<number> = new Float64Array(mean.length)): Frame {
+export function frameOf(
+  cloud: Cloud,
+  { mean, sd } = location(cloud),
+  bends: ArrayLike<number> = new Float64Array(mean.length),
+): Frame {
   const d = mean.length;
   const bent = bentCoordinates({ mean, sd, centre: new Float64Array(d) }, bends, cloud.points);
   const { mean: centre, covariance } = moments(bent, cloud.weights);
   const spread = standardDeviations(covariance).map((value) => value || 1);
   const correlation = vector(d * d, (at) => covariance.data[at] / (spread[at % d] * spread[Math.floor(at / d)]));
   const root = mapEigenvalues(matrix(d, d, correlation), (value) => Math.max(value, LEAST_EIGENVALUE) ** -0.5);
-  return { mean, sd, centre, whitening: matrix(d, d, root.data.map((entry, at) => entry / spread[at % d])) };
+  return {
+    mean,
+    sd,
+    centre,
+    whitening: matrix(
+      d,
+      d,
+      root.data.map((entry, at) => entry / spread[at % d]),
+    ),
+  };
 }

@@ -6,7 +6,11 @@ import { posteriorOf } from './fitting.js';
 import { Surrogate } from './surrogate.js';
 
 /** The change in the mean at each point, for a move of one sd along each axis of the hyperparameters' posterior. */
-export function meanSensitivities({ shape, scaling, training }: Surrogate, space: Space, points: Matrix): Float64Array[] {
+export function meanSensitivities(
+  { shape, scaling, training }: Surrogate,
+  space: Space,
+  points: Matrix,
+): Float64Array[] {
   const { logDensity, shapeAt, start, lower, upper, scale } = posteriorOf(shape, { space, training });
   const mode = Float64Array.from(start);
   const priors = scale.map((sd, j) => ({ centre: mode[j], sd, lower: lower[j], upper: upper[j] }));

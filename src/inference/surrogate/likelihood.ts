@@ -2,7 +2,18 @@
 import { FIRST_CHILD, lengthscaleSlot, SLOTS } from '../../kernels/program.js';
 import { dot, type Matrix, matrix, sum, transpose } from '../../numerics/matrix.js';
 import { multiplyTransposed } from '../../wasm/linalg.js';
-import { bendsOf, condition, kernelTerms, lengthscalesOf, observe, type Shape, SMALL_LOG_SCALE, THETA, type Training, warpOf } from './model.js';
+import {
+  bendsOf,
+  condition,
+  kernelTerms,
+  lengthscalesOf,
+  observe,
+  type Shape,
+  SMALL_LOG_SCALE,
+  THETA,
+  type Training,
+  warpOf,
+} from './model.js';
 import { bendDerivative, bulkDepth } from './warp.js';
 
 /** The log marginal likelihood at the best common factor on all variances: a fair score for an unfitted start. */
@@ -26,9 +37,13 @@ export function logLikelihood(shape: Shape, training: Training, gradient: Float6
   const radial = quadratic + terms[1].code.length;
   gradient.fill(0);
   // The first term's variance is 1 + a², with a the quadratic's amplitude.
-  gradient[THETA.quadratic] = 2 * (code[quadratic + SLOTS.variance] + code[FIRST_CHILD + SLOTS.variance] / (1 + Math.exp(-2 * theta[THETA.quadratic])));
+  gradient[THETA.quadratic] =
+    2 *
+    (code[quadratic + SLOTS.variance] +
+      code[FIRST_CHILD + SLOTS.variance] / (1 + Math.exp(-2 * theta[THETA.quadratic])));
   gradient[THETA.radial] = 2 * code[radial + SLOTS.variance];
-  if (form.kind !== 'rigid') for (let k = 0; k < d; k++) lengthscalesOf(gradient)[k] = code[radial + lengthscaleSlot(k)];
+  if (form.kind !== 'rigid')
+    for (let k = 0; k < d; k++) lengthscalesOf(gradient)[k] = code[radial + lengthscaleSlot(k)];
   const [level, discount] = [THETA.noise, THETA.discount].map((at) => Math.exp(2 * theta[at]));
   for (let i = 0; i < n; i++) {
     const perVariance = 2 * diagonal[i] * Math.exp(2 * data.stretch[i]);
@@ -43,7 +58,8 @@ export function logLikelihood(shape: Shape, training: Training, gradient: Float6
   const width = data.x.columns;
   const byZ = matrix(n, d);
   for (let i = 0; i < n; i++) {
-    for (let k = 0; k < d; k++) byZ.data[i * d + k] = inputs[i * width + k] - gp.weights[i] * data.x.data[i * width + k];
+    for (let k = 0; k < d; k++)
+      byZ.data[i * d + k] = inputs[i * width + k] - gp.weights[i] * data.x.data[i * width + k];
   }
   torque?.data.set(multiplyTransposed(transpose(byZ), matrix(d, n, transpose(data.x).data.subarray(0, d * n))).data);
   const byBent = multiplyTransposed(byZ, transpose(frame.whitening)).data;
@@ -62,7 +78,8 @@ export function logLikelihood(shape: Shape, training: Training, gradient: Float6
       const s = bent.data[i * d + form.scaleAxis];
       const last = (i + 1) * width - 1;
       const second = data.x.data[last];
-      const secondByGain = Math.abs(logScale[i]) < SMALL_LOG_SCALE ? s ** 3 * (logScale[i] / 4 - 1 / 3) : (s * s * e - 2 * second) / gain;
+      const secondByGain =
+        Math.abs(logScale[i]) < SMALL_LOG_SCALE ? s ** 3 * (logScale[i] / 4 - 1 / 3) : (s * s * e - 2 * second) / gain;
       const byLogScale = gp.weights[i] * scaled - byStretch;
       gradient[THETA.gain] += byLogScale * s - inputs[last - 1] * second + inputs[last] * secondByGain;
       byBent[i * d + form.scaleAxis] += byLogScale * gain + e * (inputs[last - 1] + inputs[last] * s);

@@ -24,9 +24,11 @@ export interface Form {
 
 /** Where each hyperparameter is in θ. All but γ and the bends are logarithms; amplitudes are standard deviations. */
 export const THETA = { power: 0, gain: 1, quadratic: 2, radial: 3, noise: 4, discount: 5, bends: 6 } as const;
-export const bendsOf = (theta: Float64Array): Float64Array => theta.subarray(THETA.bends, THETA.bends + (theta.length - THETA.bends) / 2);
+export const bendsOf = (theta: Float64Array): Float64Array =>
+  theta.subarray(THETA.bends, THETA.bends + (theta.length - THETA.bends) / 2);
 /** The log lengthscales follow the bends. */
-export const lengthscalesOf = (theta: Float64Array): Float64Array => theta.subarray(THETA.bends + (theta.length - THETA.bends) / 2);
+export const lengthscalesOf = (theta: Float64Array): Float64Array =>
+  theta.subarray(THETA.bends + (theta.length - THETA.bends) / 2);
 
 export interface Shape {
   readonly form: Form;
@@ -110,10 +112,23 @@ export function kernelTerms({ form, theta }: Shape): Program[] {
   const lengthscales = trend.map(() => TREND_VARIANCE ** -0.5);
   const absent = leafProgram({ kind: 'constant', variance: 0 });
   return [
-    leafProgram({ kind: 'polynomial', variance: form.kind === 'radial' ? 1 : 1 + variance(THETA.quadratic), shape: 1, offset: CONSTANT_VARIANCE, columns: trend, lengthscales }),
+    leafProgram({
+      kind: 'polynomial',
+      variance: form.kind === 'radial' ? 1 : 1 + variance(THETA.quadratic),
+      shape: 1,
+      offset: CONSTANT_VARIANCE,
+      columns: trend,
+      lengthscales,
+    }),
     form.kind === 'radial'
       ? absent
-      : leafProgram({ kind: 'polynomial', variance: variance(THETA.quadratic), shape: 2, offset: QUADRATIC_OFFSET, lengthscales: vector(d, () => 1) }),
+      : leafProgram({
+          kind: 'polynomial',
+          variance: variance(THETA.quadratic),
+          shape: 2,
+          offset: QUADRATIC_OFFSET,
+          lengthscales: vector(d, () => 1),
+        }),
     form.kind === 'rigid'
       ? absent
       : leafProgram({
@@ -125,7 +140,8 @@ export function kernelTerms({ form, theta }: Shape): Program[] {
   ];
 }
 
-export const warpOf = ({ theta }: Shape): Warp => new Warp(Math.exp(theta[THETA.power]), bulkDepth(bendsOf(theta).length));
+export const warpOf = ({ theta }: Shape): Warp =>
+  new Warp(Math.exp(theta[THETA.power]), bulkDepth(bendsOf(theta).length));
 
 /** Evaluations as the zero-mean process sees them. `stretch` is the log of ∂(its value)/∂height. */
 export function observe(shape: Shape, training: Training) {
@@ -149,4 +165,5 @@ export function condition(terms: Program[], { x, y, noise }: Conditioned['data']
 }
 
 /** Σ residual²/noise, where the residual at each point is its noise variance times its weight. */
-export const chiSquare = ({ data, weights }: Conditioned): number => weights.reduce((total, weight, i) => total + data.noise[i] * weight * weight, 0);
+export const chiSquare = ({ data, weights }: Conditioned): number =>
+  weights.reduce((total, weight, i) => total + data.noise[i] * weight * weight, 0);

@@ -11,9 +11,17 @@ const FIT_STEPS = 40;
 export function fitRadial(space: Space, cloud: Cloud, points: Matrix, values: Float64Array, warm?: Shape): Surrogate {
   const n = values.length;
   const reference = sum(values) / n;
-  const temperature = Math.sqrt(sum(values.map((value) => (value - reference) ** 2)) / n) || Math.abs(reference) * Number.EPSILON || Number.MIN_VALUE;
+  const temperature =
+    Math.sqrt(sum(values.map((value) => (value - reference) ** 2)) / n) ||
+    Math.abs(reference) * Number.EPSILON ||
+    Number.MIN_VALUE;
   const none = new Float64Array(n);
-  const training = { points, heights: values.map((value) => (value - reference) / temperature), declared: none, remoteness: none };
+  const training = {
+    points,
+    heights: values.map((value) => (value - reference) / temperature),
+    declared: none,
+    remoteness: none,
+  };
   const problem = { space, cloud, training };
   const cold = neutral({ kind: 'radial', onAxes: true, scaleAxis: -1 }, problem, warm?.frame);
   const fits = (warm ? [cold, warm] : [cold]).map((start) => optimise(start, problem, FIT_STEPS));

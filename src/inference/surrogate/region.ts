@@ -52,12 +52,23 @@ function train(frame: Frame, z: Matrix, inside: readonly number[], outside: read
   const gram = kernelMatrix(kernelOf(lengthscale, z.columns, BIAS_VARIANCE), points, points);
   const weights = trainSvm(gram, labels, PENALTY);
   const kept = Array.from(weights.keys()).filter((i) => weights[i] !== 0);
-  const region = { frame, lengthscale, centres: selectRows(points, kept), weights: Float64Array.from(kept, (i) => weights[i]) };
+  const region = {
+    frame,
+    lengthscale,
+    centres: selectRows(points, kept),
+    weights: Float64Array.from(kept, (i) => weights[i]),
+  };
   return { region, separates: kept.every((i) => labels[i] * dot(row(gram, i), weights) > SEPARATED) };
 }
 
 /** A few flat walls that between them shut out every point outside, or undefined if no such were found. */
-function flatWalls(frame: Frame, points: Matrix, z: Matrix, inside: readonly number[], outside: readonly number[]): Region[] | undefined {
+function flatWalls(
+  frame: Frame,
+  points: Matrix,
+  z: Matrix,
+  inside: readonly number[],
+  outside: readonly number[],
+): Region[] | undefined {
   const walls: Region[] = [];
   // Each wall starts from the nearest point left, and takes in those that it comes closest to shutting out.
   let left = outside.toSorted((a, b) => dot(row(z, a), row(z, a)) - dot(row(z, b), row(z, b)));
@@ -85,7 +96,12 @@ function flatWalls(frame: Frame, points: Matrix, z: Matrix, inside: readonly num
 }
 
 /** The simplest boundary between the points `inside` and `outside`: flat walls, or else the smoothest curve. */
-export function learnSupport(frame: Frame, points: Matrix, inside: readonly number[], outside: readonly number[]): Support {
+export function learnSupport(
+  frame: Frame,
+  points: Matrix,
+  inside: readonly number[],
+  outside: readonly number[],
+): Support {
   const z = whiten(frame, points);
   const walls = flatWalls(frame, points, z, inside, outside);
   if (walls) return walls;
@@ -97,7 +113,9 @@ export function learnSupport(frame: Frame, points: Matrix, inside: readonly numb
 
 /** The least of the SVMs' decision values: above 1 inside the support, below −1 outside it, and between them in doubt. */
 export const supportLevel = (support: Support, points: Matrix): Float64Array =>
-  support.map((region) => level(region, points, BIAS_VARIANCE)).reduce((least, levels) => least.map((value, i) => Math.min(value, levels[i])));
+  support
+    .map((region) => level(region, points, BIAS_VARIANCE))
+    .reduce((least, levels) => least.map((value, i) => Math.min(value, levels[i])));
 
 /** The reach's kernel has a lengthscale of this share of its radius, which makes its sum a soft nearest distance. */
 const SOFTNESS = 0.25;
@@ -107,7 +125,12 @@ const WALL_STIFFNESS = 10;
 /** The points within `radius`, in the frame, of any of `anchors`. */
 export function reachOf(frame: Frame, anchors: Matrix, radius: number): Region {
   const lengthscale = SOFTNESS * radius;
-  return { frame, lengthscale, centres: whiten(frame, anchors), weights: vector(anchors.rows, () => lengthscale ** -2) };
+  return {
+    frame,
+    lengthscale,
+    centres: whiten(frame, anchors),
+    weights: vector(anchors.rows, () => lengthscale ** -2),
+  };
 }
 
 /** 0 within reach, and a soft wall in log density beyond it. */

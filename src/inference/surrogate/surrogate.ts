@@ -73,7 +73,10 @@ export class Surrogate {
     const latent = this.latent(points);
     const covariance = this.gp.covariance(latent.inputs);
     const { rows: n, data } = covariance;
-    const { slope } = this.linearise(latent, vector(n, (i) => Math.sqrt(Math.max(0, data[i * n + i]))));
+    const { slope } = this.linearise(
+      latent,
+      vector(n, (i) => Math.sqrt(Math.max(0, data[i * n + i]))),
+    );
     for (let i = 0; i < n; i++) for (let j = 0; j < n; j++) data[i * n + j] *= slope[i] * slope[j];
     return covariance;
   }
@@ -81,7 +84,8 @@ export class Surrogate {
   private latent(points: Matrix): { inputs: Matrix; warped: Float64Array; logScale: Float64Array } {
     const { inputs, logScale, priorMean } = featuresOf(this.shape, points);
     const warped = this.gp.mean(inputs);
-    for (let i = 0; i < warped.length; i++) warped[i] = (warped[i] + priorMean[i]) * (logScale[i] === 0 ? 1 : Math.exp(logScale[i]));
+    for (let i = 0; i < warped.length; i++)
+      warped[i] = (warped[i] + priorMean[i]) * (logScale[i] === 0 ? 1 : Math.exp(logScale[i]));
     return { inputs, warped, logScale };
   }
 

@@ -1,5 +1,5 @@
-import type { Belief } from '../active/batch.js';
-import { vector } from '../numerics/matrix.js';
+import type { Belief } from '../../active/batch.js';
+import { vector } from '../../numerics/matrix.js';
 
 /** Points of the surrogate's posterior and its tails, of which the next to evaluate is chosen. */
 export interface Candidates extends Belief {

@@ -1,18 +1,16 @@
 // Evaluations made once the stopping rule is met, to catch what the surrogate's own error bars cannot see.
-import { argmax, row, selectRows, stack, sum, vector } from '../numerics/matrix.js';
-import { moments, resample } from '../numerics/moments.js';
-import type { Random } from '../numerics/random.js';
+import { argmax, matrix, row, selectRows, stack, sum, vector } from '../../numerics/matrix.js';
+import { moments, resample } from '../../numerics/moments.js';
+import type { Random } from '../../numerics/random.js';
+import { type Data, rank } from '../ledger.js';
+import type { Round } from '../round/round.js';
+import { Ellipsoid } from '../sampling/mixture.js';
+import type { WeightedSample } from '../sampling/sample.js';
+import { NEARLY } from '../stopping.js';
+import { featuresOf, lengthscalesOf } from '../surrogate/model.js';
+import { supportLevel } from '../surrogate/region.js';
+import { bulkDepth } from '../surrogate/warp.js';
 import type { Choice } from './choice.js';
-import type { Data } from './ledger.js';
-import { rank } from './modelling.js';
-import type { Round } from './round.js';
-import { Ellipsoid } from './sampling/mixture.js';
-import type { WeightedSample } from './sampling/sample.js';
-import { NEARLY } from './stopping.js';
-import { featuresOf, lengthscalesOf } from './surrogate/model.js';
-import { supportLevel } from './surrogate/region.js';
-import { bulkDepth } from './surrogate/warp.js';
-import { K } from './knobs.js';
 
 /** Noise above this sd could be hiding structure that matters. It is tested by this many pairs of close points. */
 const SUSPECT_NOISE = 0.05;
@@ -24,10 +22,15 @@ const TWIN_STEP = 1e-3;
 export function twin({ model, population }: Round, data: Data, random: Random): Choice[] {
   const made = data.records.filter(({ purpose }) => purpose === 'noise').length;
   if (model.surrogate.noise < SUSPECT_NOISE || made >= TWINS) return [];
-  return rank(data, 1).order.slice(made + 1, TWINS + 1).map((i) => {
-    const toward = row(population.points, random.integer(population.points.rows));
-    return { point: row(data.points, i).map((value, k) => value + TWIN_STEP * (toward[k] - value)), purpose: 'noise' };
-  });
+  return rank(data, 1)
+    .order.slice(made + 1, TWINS + 1)
+    .map((i) => {
+      const toward = row(population.points, random.integer(population.points.rows));
+      return {
+        point: row(data.points, i).map((value, k) => value + TWIN_STEP * (toward[k] - value)),
+        purpose: 'noise',
+      };
+    });
 }
 
 /** The classifier is believed once this many points running, each just beyond its margin, were indeed zero. */
@@ -40,7 +43,7 @@ export function beyond({ model, population }: Round, data: Data, random: Random)
   const { support, surrogate, space } = model;
   const checks = data.values.filter((_, i) => data.records[i].purpose === 'beyond');
   const passed = checks.length - 1 - checks.findLastIndex((value) => value > -Infinity);
-  if (!support || passed >= (K.beyond ?? BEYOND_CHECKS)) return [];
+  if (!support || passed >= BEYOND_CHECKS) return [];
   const shape = Ellipsoid.around(population.points);
   const points = { ...population.points, data: population.points.data.slice() };
   for (let i = 0; i < points.rows; i++) shape.scatter(points, i, BEYOND_STEP, random);
@@ -50,7 +53,10 @@ export function beyond({ model, population }: Round, data: Data, random: Random)
     if (data.values[i] > -Infinity && data.records[i].purpose !== 'beyond') continue;
     shape.moved(row(data.points, i), 1).lowerToDistances(gaps, points);
   }
-  const scores = vector(points.rows, (i) => (levels[i] < -1 ? prior[i] + mean[i] + points.columns * 0.5 * Math.log(gaps[i]) : -Infinity));
+  // The density, times the volume of the ball in which no zero has been seen.
+  const scores = vector(points.rows, (i) =>
+    levels[i] < -1 ? prior[i] + mean[i] + points.columns * 0.5 * Math.log(gaps[i]) : -Infinity,
+  );
   const best = argmax(scores);
   const matters = mean[best] > Math.max(...population.logLikelihood) - bulkDepth(points.columns);
   return scores[best] > -Infinity && matters ? [{ point: row(points, best), purpose: 'beyond' }] : [];
@@ -61,6 +67,9 @@ const END_PARTICLES = 6;
 /** It must not lie more than this far above its prediction, as measured within this last share of the run. */
 const RIDGE_SLACK = 0.6;
 const RECENT = 0.25;
+const NOISE_SDS = 3;
+/** In fewer dimensions, draws and evaluations lie on the ridge anyway. */
+const SHELL_DIMENSIONS = 3;
 
 /**
  * Evaluates both ends of the ridge along the least quadratic axis. Draws lie in a shell around a ridge, so a funnel's
@@ -69,18 +78,27 @@ const RECENT = 0.25;
 export function ridgeEnds({ model: { surrogate, space }, population, assessment }: Round, data: Data): Choice[] {
   const { shape } = surrogate;
   const d = space.dimension;
-  if (shape.form.kind === 'rigid' || d < 3 || K.noRidge) return [];
-  const recent = data.records.slice(Math.floor((1 - RECENT) * data.records.length)).filter(({ purpose }) => purpose === 'ridge').slice(-2);
-  const slack = (K.slack ?? RIDGE_SLACK) + 3 * surrogate.typicalNoise;
-  if (recent.length === 2 && !recent.some(({ logLikelihood, predicted }) => predicted && logLikelihood > predicted.mean + slack)) return [];
+  if (shape.form.kind === 'rigid' || d < SHELL_DIMENSIONS) return [];
+  const recent = data.records
+    .slice(Math.floor((1 - RECENT) * data.records.length))
+    .filter(({ purpose }) => purpose === 'ridge')
+    .slice(-2);
+  const slack = RIDGE_SLACK + NOISE_SDS * surrogate.typicalNoise;
+  if (
+    recent.length === 2 &&
+    !recent.some(({ logLikelihood, predicted }) => predicted && logLikelihood > predicted.mean + slack)
+  )
+    return [];
   const points = stack(population.points, assessment.candidates.points);
   const { inputs } = featuresOf(shape, points);
   const axis = (shape.form.onAxes ? d : 0) + argmax(lengthscalesOf(shape.theta).map((value) => -value));
-  const along = Array.from({ length: points.rows }, (_, i) => i).sort((a, b) => row(inputs, a)[axis] - row(inputs, b)[axis]);
+  const along = Array.from({ length: points.rows }, (_, i) => i).sort(
+    (a, b) => row(inputs, a)[axis] - row(inputs, b)[axis],
+  );
   return [along.slice(0, END_PARTICLES), along.slice(-END_PARTICLES).reverse()].map((end) => {
     const { mean } = moments(selectRows(points, end));
     // A constraint need not be convex, so the mean may break it.
-    return { point: space.logPrior({ rows: 1, columns: d, data: mean })[0] > -Infinity ? mean : row(points, end[0]), purpose: 'ridge' };
+    return { point: space.logPrior(matrix(1, d, mean))[0] > -Infinity ? mean : row(points, end[0]), purpose: 'ridge' };
   });
 }
 
@@ -91,7 +109,12 @@ const AUDITED = 200;
  * The final sample is larger and more careful than a round's particles, and can find mass that they missed. If the
  * surrogate is far less sure of that than the round believed, the most doubtful draws are evaluated.
  */
-export function audit({ model, assessment }: Round, sample: WeightedSample, tolerance: number, random: Random): Choice[] {
+export function audit(
+  { model, assessment }: Round,
+  sample: WeightedSample,
+  tolerance: number,
+  random: Random,
+): Choice[] {
   const points = selectRows(sample.points, resample(sample.weights, AUDITED, random.uniform()));
   const { sd } = model.surrogate.predict(points);
   const error = sum(sd.map((value) => value ** 2 / (1 + value ** 2))) / (2 * AUDITED);

@@ -1,10 +1,10 @@
-import type { Matrix } from '../numerics/matrix.js';
-import { selectRows } from '../numerics/matrix.js';
-import type { Target } from './sampling/particles.js';
-import type { Space } from './space.js';
-import { type Region, reachPenalty, type Support, supportLevel } from './surrogate/region.js';
-import type { Surrogate } from './surrogate/surrogate.js';
-import { bulkDepth } from './surrogate/warp.js';
+import type { Matrix } from '../../numerics/matrix.js';
+import { selectRows } from '../../numerics/matrix.js';
+import type { Target } from '../sampling/particles.js';
+import type { Space } from '../space.js';
+import { type Region, reachPenalty, type Support, supportLevel } from './region.js';
+import type { Surrogate } from './surrogate.js';
+import { bulkDepth } from './warp.js';
 
 /** All that is believed about the posterior density: the prior, the surrogate, and where the surrogate applies. */
 export interface Landscape {
@@ -20,7 +20,8 @@ export interface Landscape {
 export function targetOf({ space, surrogate, support, reach }: Landscape, edge: number): Target {
   // A flexible surrogate gets far above the best value only by extrapolating wildly, so such heights are compressed.
   const { reference, temperature } = surrogate.scaling;
-  const ceiling = surrogate.shape.form.kind === 'flexible' ? reference + bulkDepth(space.dimension) * temperature : Infinity;
+  const ceiling =
+    surrogate.shape.form.kind === 'flexible' ? reference + bulkDepth(space.dimension) * temperature : Infinity;
   return (points: Matrix) => {
     const logPrior = space.logPrior(points);
     const logLikelihood = new Float64Array(points.rows);
@@ -33,7 +34,9 @@ export function targetOf({ space, surrogate, support, reach }: Landscape, edge: 
     for (let j = 0; j < inside.length; j++) {
       const i = inside[j];
       if (!Number.isFinite(mean[j]) || (levels && levels[j] < edge)) logPrior[i] = -Infinity;
-      else logLikelihood[i] = mean[j] > ceiling ? ceiling + temperature * Math.log1p((mean[j] - ceiling) / temperature) : mean[j];
+      else
+        logLikelihood[i] =
+          mean[j] > ceiling ? ceiling + temperature * Math.log1p((mean[j] - ceiling) / temperature) : mean[j];
       if (penalties) logPrior[i] += penalties[j];
     }
     return { points, logLikelihood, logPrior };

@@ -1,10 +1,10 @@
 // The first points of a run: a Sobol sequence in the user's guess, or else in the prior.
-import { clamp, fromRows, type Matrix, matrix, row } from '../numerics/matrix.js';
-import type { Random } from '../numerics/random.js';
-import { Sobol } from '../numerics/sobol.js';
-import type { PlainSettings } from './settings.js';
-import type { Space } from './space.js';
-import type { Cloud } from './surrogate/frame.js';
+import { clamp, fromRows, type Matrix, matrix, row } from '../../numerics/matrix.js';
+import type { Random } from '../../numerics/random.js';
+import { Sobol } from '../../numerics/sobol.js';
+import type { PlainSettings } from '../settings.js';
+import type { Space } from '../space.js';
+import type { Cloud } from '../surrogate/frame.js';
 
 /** A guess of one value stands for the range that holds this much prior probability on each side of it. */
 const AROUND_VALUE = 0.05;
@@ -36,7 +36,8 @@ export class Opening {
     const { names, dimension: d } = this.space;
     if (!Object.values(this.start).some((guess) => typeof guess === 'number')) return undefined;
     const values = this.place(matrix(1, d, new Float64Array(d).fill(0.5)), 1);
-    for (const [k, name] of names.entries()) if (typeof this.start[name] === 'number') values.data[k] = this.start[name];
+    for (const [k, name] of names.entries())
+      if (typeof this.start[name] === 'number') values.data[k] = this.start[name];
     return this.space.logPrior(this.space.toWorking(values))[0] > -Infinity ? values : undefined;
   }
 
@@ -48,9 +49,14 @@ export class Opening {
     this.allowed.set(width, found);
     for (let blocks = 0; found.length < count; blocks++) {
       if (blocks === MOST_BLOCKS) {
-        throw new RangeError(`the constraint or logPrior allowed ${found.length} of ${blocks * BLOCK} points tried; check it, or give a start inside it`);
+        throw new RangeError(
+          `the constraint or logPrior allowed ${found.length} of ${blocks * BLOCK} points tried; check it, or give a start inside it`,
+        );
       }
-      const values = this.place(this.sobol.next(BLOCK), blocks < PATIENCE ? width : OTHER_WIDTHS[blocks % OTHER_WIDTHS.length]);
+      const values = this.place(
+        this.sobol.next(BLOCK),
+        blocks < PATIENCE ? width : OTHER_WIDTHS[blocks % OTHER_WIDTHS.length],
+      );
       const prior = space.logPrior(space.toWorking(values));
       for (let i = 0; i < BLOCK; i++) if (prior[i] > -Infinity) found.push(row(values, i));
     }
@@ -71,8 +77,10 @@ export class Opening {
         const [from, to] = [prior.lower > -Infinity ? 0 : TAIL, prior.upper < Infinity ? 1 : 1 - TAIL];
         return prior.quantile(from + p * (to - from));
       }
-      const around = (value: number, side: number): number => prior.quantile(clamp(prior.cdf(value) + side * AROUND_VALUE, TAIL / 2, 1 - TAIL / 2));
-      const ends = typeof guess === 'number' ? [Math.min(guess, around(guess, -1)), Math.max(guess, around(guess, 1))] : guess;
+      const around = (value: number, side: number): number =>
+        prior.quantile(clamp(prior.cdf(value) + side * AROUND_VALUE, TAIL / 2, 1 - TAIL / 2));
+      const ends =
+        typeof guess === 'number' ? [Math.min(guess, around(guess, -1)), Math.max(guess, around(guess, 1))] : guess;
       const [out, back] = prior.axis === 'log' && ends[0] > 0 ? [Math.log, Math.exp] : [Number, Number];
       const centre = typeof guess === 'number' ? out(guess) : (out(ends[0]) + out(ends[1])) / 2;
       const [from, to] = ends.map((end) => clamp(back(centre + width * (out(end) - centre)), prior.lower, prior.upper));

@@ -1,0 +1,175 @@
+// How wrong the surrogate may be where it matters, measured on particles from the last few temperatures.
+import { dot, type Matrix, stack, sum, vector } from '../../numerics/matrix.js';
+import { normalise } from '../../numerics/moments.js';
+import { logSumExp } from '../../numerics/special.js';
+import type { Data } from '../ledger.js';
+import { Ellipsoid } from '../sampling/mixture.js';
+import { type Population, type Scored, select } from '../sampling/particles.js';
+import { meanSensitivities } from '../surrogate/hyperuncertainty.js';
+import type { Landscape } from '../surrogate/landscape.js';
+import { supportLevel } from '../surrogate/region.js';
+import { bulkDepth } from '../surrogate/warp.js';
+
+export interface Assessment {
+  /** Points that cover the mass and its tails: where the error is measured, and where to evaluate next. */
+  readonly candidates: Scored;
+  /** The share of the mass that each stands for, by the surrogate's mean. */
+  readonly weights: Float64Array;
+  /** The same if the surrogate is too low by as much as is plausible, and weighted toward the tails. */
+  readonly hopefulWeights: Float64Array;
+  /** The classifier's level at each; Infinity if there is no classifier. */
+  readonly levels: Float64Array;
+  /** Of the tempered log likelihood. */
+  readonly covariance: Matrix;
+  /** How many times larger recent squared errors were than the surrogate expected; at least 1. */
+  readonly inflation: number;
+  /** The expected divergence from the true posterior, in nats, due to the surrogate and to the classifier. */
+  readonly surrogateError: number;
+  readonly boundaryError: number;
+  /** The share of the mass inside the classifier's margin. */
+  readonly doubt: number;
+  readonly logEvidenceSd: number;
+}
+
+const CANDIDATES = 240;
+/** A learned boundary can be tilted however narrow its margin, which misplaces about this share of the mass. */
+const TILT = 0.025;
+/** The share of the error variance that may be a bias, beyond what the surrogate's own covariance admits. */
+const COHERENT = 0.08;
+/** The surrogate may plausibly be too low by this many sd. */
+const HOPE = 0.8;
+/** One wild error counts as at most this many sd. */
+const WORST_ERROR = 7;
+
+/** Errors count down to this many depths of the bulk, and are averaged over the last d, this many or this share of them. */
+const NEAR = 2;
+const FEWEST_ERRORS = 4;
+const RECENT_SHARE = 0.1;
+/** A point's leverage is capped, so that a heavy tail cannot take all the evaluations. */
+const MOST_LEVERAGE = 6;
+/** With a share s of the mass in the margin, the divergence is taken as this times s², and the evidence's sd as s over this. */
+const DOUBT_DIVERGENCE = 2;
+const DOUBT_SDS = 3;
+
+/** The mean squared standardised error of recent predictions in or near the bulk, or 1 if that is less. */
+function inflationOf({ records, values, points }: Data): number {
+  const depth = bulkDepth(points.columns);
+  const floor = Math.max(...values) - NEAR * depth;
+  const squares = records.flatMap(({ predicted }, i) => {
+    if (!predicted || values[i] === -Infinity || Math.max(values[i], predicted.mean) < floor) return [];
+    // How far a value falls beyond a depth below the floor no longer matters.
+    const error = Math.max(values[i], floor - depth) - predicted.mean;
+    return Math.min(WORST_ERROR ** 2, (error / predicted.sd) ** 2 * predicted.inflation);
+  });
+  const recent = squares.slice(-Math.ceil(Math.max(FEWEST_ERRORS, points.columns, RECENT_SHARE * squares.length)));
+  return Math.max(1, sum(recent) / recent.length || 1);
+}
+
+/**
+ * Half one, and half a point's pull on the mean and covariance over the average pull. At a distance r that pull is
+ * r² + (r⁴ − 2r² + d)/2, and for a Gaussian the average is d(d + 3)/2.
+ */
+function leverageOf(points: Matrix, population: Population): Float64Array {
+  const d = points.columns;
+  return Ellipsoid.around(population.points)
+    .distances(points)
+    .map((square) => (1 + Math.min(MOST_LEVERAGE, (square * square + d) / (d * (d + 3)))) / 2);
+}
+
+/** Pools populations, and weighs each particle for the coolest by the balance heuristic. */
+function pool(ladder: readonly Population[]): { candidates: Scored; logWeights: Float64Array } {
+  const each = vector(Math.ceil(CANDIDATES / ladder.length), (i) => i);
+  const parts = ladder.map((population) => select(population, each));
+  const join = (key: 'logLikelihood' | 'logPrior'): Float64Array =>
+    Float64Array.from(parts.flatMap((part) => [...part[key]]));
+  const candidates = {
+    points: parts.map(({ points }) => points).reduce(stack),
+    logLikelihood: join('logLikelihood'),
+    logPrior: join('logPrior'),
+  };
+  const logWeights = candidates.logLikelihood.map((value) => {
+    const densities = ladder.map(({ coolness, logMass }) => coolness * value - logMass);
+    return densities[ladder.length - 1] - logSumExp(densities);
+  });
+  return { candidates, logWeights };
+}
+
+/** The factor by which the hyperparameters' uncertainty widens the surrogate's variance over the mass. */
+export function hyperparameterFactor(
+  { surrogate, space }: Landscape,
+  { candidates, weights, covariance: { rows: m, data: c } }: Assessment,
+): number {
+  const spread = (values: Float64Array): number =>
+    dot(
+      weights,
+      values.map((value) => value * value),
+    ) -
+    dot(weights, values) ** 2;
+  const added = sum(meanSensitivities(surrogate, space, candidates.points).map(spread));
+  return (
+    1 +
+    (added /
+      dot(
+        weights,
+        vector(m, (i) => c[i * m + i]),
+      ) || 0)
+  );
+}
+
+export function assess(
+  { surrogate, support }: Landscape,
+  ladder: readonly Population[],
+  data: Data,
+  hyperFactor: number,
+): Assessment {
+  const { coolness } = ladder[ladder.length - 1];
+  const { candidates, logWeights } = pool(ladder);
+  const m = logWeights.length;
+  const levels = support ? supportLevel(support, candidates.points) : vector(m, () => Infinity);
+  // Across the margin, the chance that the likelihood is not zero rises evenly from 0 to 1.
+  const weights = normalise(logWeights.map((value, i) => value + Math.log(Math.min(1, (levels[i] + 1) / 2))));
+  const doubt = weights.reduce((total, weight, i) => total + (levels[i] < 1 ? (2 * weight) / (levels[i] + 1) : 0), 0);
+
+  const covariance = surrogate.covariance(candidates.points);
+  const c = covariance.data;
+  for (let at = 0; at < c.length; at++) c[at] *= coolness ** 2;
+  const withMean = vector(m, (i) => {
+    let total = 0;
+    for (let j = 0; j < m; j++) total += c[i * m + j] * weights[j];
+    return total;
+  });
+  const common = withMean.reduce((total, value, i) => total + value * weights[i], 0);
+  // Recent errors already show what the hyperparameters add, so the larger of the two factors applies.
+  const inflation = Math.max(inflationOf(data), hyperFactor);
+  // An error shared by all points moves only the evidence. For the rest, KL ≈ ½ Var(error) over the posterior.
+  const own = vector(m, (i) => inflation * Math.max(0, c[i * m + i] - 2 * withMean[i] + common));
+  const leverage = leverageOf(candidates.points, ladder[ladder.length - 1]);
+  const peak = Math.max(...candidates.logLikelihood);
+  const hopefulWeights = weights.map((weight, i) => {
+    const room = 1 + coolness * (peak - candidates.logLikelihood[i]);
+    return weight * leverage[i] * Math.exp(Math.min(HOPE * Math.sqrt(own[i]), room));
+  });
+  const surrogateError =
+    own.reduce((total, variance, i) => total + (hopefulWeights[i] * variance) / (1 + variance), 0) / 2;
+  const boundaryError = DOUBT_DIVERGENCE * doubt ** 2;
+  const touchesBoundary =
+    doubt > 0 || (support !== undefined && data.records.some(({ purpose }) => purpose === 'beyond'));
+  const logEvidenceSd = Math.sqrt(
+    inflation * Math.max(0, common) +
+      COHERENT * 2 * surrogateError +
+      (doubt / DOUBT_SDS) ** 2 +
+      (touchesBoundary ? TILT ** 2 : 0),
+  );
+  return {
+    candidates,
+    weights,
+    hopefulWeights,
+    levels,
+    covariance,
+    inflation,
+    surrogateError,
+    boundaryError,
+    doubt,
+    logEvidenceSd,
+  };
+}

@@ -1,0 +1,190 @@
+// From evaluations to a landscape, at a given temperature and in the frame of a given cloud.
+import { concatenate, type Matrix, selectRows, stack } from '../../numerics/matrix.js';
+import { type Data, rank } from '../ledger.js';
+import type { Space } from '../space.js';
+import { type Fitted, refit } from '../surrogate/contest.js';
+import { carry } from '../surrogate/fitting.js';
+import { type Cloud, type Frame, frameOf } from '../surrogate/frame.js';
+import type { Landscape } from '../surrogate/landscape.js';
+import { observe, quadraticTerms, THETA, type Training } from '../surrogate/model.js';
+import { learnSupport, reachOf, type Support, whiten } from '../surrogate/region.js';
+import { type Scaling, Surrogate } from '../surrogate/surrogate.js';
+import { bulkDepth } from '../surrogate/warp.js';
+
+export interface Model extends Landscape {
+  readonly fitted: Fitted;
+  /** How many evaluations there were at the last fit of the hyperparameters, and how many the surrogate has seen. */
+  readonly fittedAt: number;
+  readonly seen: number;
+}
+
+export interface Situation {
+  readonly space: Space;
+  readonly data: Data;
+  readonly cloud: Cloud;
+  readonly temperature: number;
+  /** The radius of the reach. */
+  readonly radius: number;
+  readonly isStale?: boolean;
+}
+
+/** Depths, in units of the bulk's: values count fully down to the first; points anchor the reach down to the second. */
+const FULL_WEIGHT_DEPTH = 2;
+const ANCHOR_DEPTH = 3;
+/** A value deeper than the first, where the surrogate is above the second, is one that it cannot follow: a cliff. */
+const CLIFF_DEPTH = 5;
+const MASS_DEPTH = 1.5;
+/** Anchors closer together than this share of the radius add little to the reach. */
+const ANCHOR_SPACING = 0.4;
+
+function trainingOf(
+  data: Data,
+  indices: readonly number[],
+  drops: Float64Array,
+  { reference, temperature }: Scaling,
+): Training {
+  const full = FULL_WEIGHT_DEPTH * bulkDepth(data.points.columns);
+  return {
+    points: selectRows(data.points, indices),
+    heights: Float64Array.from(indices, (i) => (data.values[i] - reference) / temperature),
+    declared: Float64Array.from(indices, (i) => data.variances[i] / temperature ** 2),
+    remoteness: Float64Array.from(indices, (i) => Math.max(0, drops[i] - full) ** 3),
+  };
+}
+
+/** Points that are well apart: nearly the same reach, for less work. */
+function thin(frame: Frame, points: Matrix, radius: number): Matrix {
+  const { rows, columns: d, data: z } = whiten(frame, points);
+  const isNear = (i: number, j: number): boolean => {
+    let square = 0;
+    for (let k = 0; k < d; k++) square += (z[i * d + k] - z[j * d + k]) ** 2;
+    return square < (ANCHOR_SPACING * radius) ** 2;
+  };
+  const kept: number[] = [];
+  for (let i = 0; i < rows; i++) if (!kept.some((j) => isNear(i, j))) kept.push(i);
+  return selectRows(points, kept);
+}
+
+/** The boundary between the evaluations that `excluded` marks and the other finite ones. */
+export function supportOf(
+  frame: Frame,
+  data: Data,
+  excluded: (i: number) => boolean,
+  ignored: (i: number) => boolean = () => false,
+): Support | undefined {
+  const allowed = Array.from(data.values.keys()).filter((i) => data.logPrior[i] > -Infinity);
+  const outside = allowed.filter(excluded);
+  return outside.length > 0
+    ? learnSupport(
+        frame,
+        data.points,
+        allowed.filter((i) => !excluded(i) && !ignored(i)),
+        outside,
+      )
+    : undefined;
+}
+
+/** Up to this many evaluations, every round refits; then refits come each time their number grows by REFIT_GROWTH. */
+const ALWAYS_REFIT = 40;
+const REFIT_GROWTH = 0.1;
+/** Past this many, refits grow rarer still. */
+const CHEAP_FIT = 200;
+/** A value this many sd from its prediction brings the next refit forward. */
+const SURPRISE = 5;
+
+function isRefitDue(
+  { fittedAt, seen, surrogate }: Model,
+  { data, isStale }: Situation,
+  order: readonly number[],
+): boolean {
+  const n = data.values.length;
+  const needed = quadraticTerms(data.points.columns);
+  const mayBeExact = surrogate.training.points.rows <= needed + 1 && order.length > needed;
+  const isSurprised = order.some((i) => {
+    const { predicted } = data.records[i];
+    return (
+      i >= seen &&
+      predicted &&
+      Math.abs(data.values[i] - predicted.mean) * Math.sqrt(predicted.inflation) > SURPRISE * predicted.sd
+    );
+  });
+  const usual = REFIT_GROWTH * Math.max(1, Math.sqrt(n / CHEAP_FIT));
+  const soonest = n < CHEAP_FIT ? 0 : usual / 2;
+  return n <= ALWAYS_REFIT || mayBeExact || n / fittedAt - 1 >= (isStale || isSurprised ? soonest : usual);
+}
+
+/** Between fits, new points are appended to the factor in O(n²) each. */
+function appended({ shape, scaling, training: old, gp }: Surrogate, added: Training): Surrogate {
+  const training = {
+    points: stack(old.points, added.points),
+    heights: concatenate(old.heights, added.heights),
+    declared: concatenate(old.declared, added.declared),
+    remoteness: concatenate(old.remoteness, added.remoteness),
+  };
+  return new Surrogate(shape, scaling, training, gp.extend(observe(shape, added)));
+}
+
+/** A point whose discount has grown to this many depths of the bulk teaches nothing, and only slows the fit… */
+const USELESS_DEPTH = 3;
+/** …but the best are always kept: this many times those that fix the quadratic, and a few. */
+const KEPT_TIMES = 1.5;
+const KEPT_FEW = 10;
+
+function learnSurrogate(
+  previous: Model | undefined,
+  situation: Situation,
+  drops: Float64Array,
+  order: readonly number[],
+): Omit<Model, 'space'> {
+  const { space, data, cloud, temperature } = situation;
+  const n = data.values.length;
+  const d = space.dimension;
+  const isDue = !previous || isRefitDue(previous, situation, order);
+  if (!isDue && previous.surrogate.scaling.temperature === temperature && previous.seen < n) {
+    const added = trainingOf(
+      data,
+      order.filter((i) => i >= previous.seen),
+      drops,
+      previous.surrogate.scaling,
+    );
+    return { ...previous, seen: n, surrogate: appended(previous.surrogate, added) };
+  }
+  const scaling = { reference: data.values[order[0]], temperature };
+  const discount = previous ? Math.exp(previous.fitted.shape.theta[THETA.discount]) : 0;
+  const isUseful = (i: number, place: number): boolean =>
+    place < KEPT_TIMES * quadraticTerms(d) + KEPT_FEW || discount * drops[i] ** 1.5 < USELESS_DEPTH * bulkDepth(d);
+  const problem = { space, cloud, training: trainingOf(data, order.filter(isUseful), drops, scaling) };
+  const fitted = isDue
+    ? refit(previous?.fitted, problem)
+    : { ...previous.fitted, shape: carry(previous.fitted.shape, problem) };
+  return {
+    fitted,
+    fittedAt: isDue ? n : previous.fittedAt,
+    seen: n,
+    surrogate: new Surrogate(fitted.shape, scaling, problem.training),
+  };
+}
+
+export function buildModel(previous: Model | undefined, situation: Situation): Model {
+  const { space, data, cloud, temperature, radius } = situation;
+  const { drops, order } = rank(data, temperature);
+  const learned = learnSurrogate(previous, situation, drops, order);
+  const depth = bulkDepth(space.dimension);
+  const frame = frameOf(cloud);
+  const anchors = order.filter((i, place) => place === 0 || drops[i] < ANCHOR_DEPTH * depth);
+  const reach = reachOf(frame, thin(frame, selectRows(data.points, anchors), radius), radius);
+
+  const isDeep = (i: number): boolean => drops[i] > CLIFF_DEPTH * depth;
+  const deep = order.filter(isDeep);
+  const predicted = learned.surrogate.mean(selectRows(data.points, deep));
+  const cliffs = new Set(
+    deep.filter((i, j) => drops[i] - (predicted[j] - data.values[i]) / temperature < MASS_DEPTH * depth),
+  );
+  const support = supportOf(
+    frame,
+    data,
+    (i) => data.values[i] === -Infinity || cliffs.has(i),
+    (i) => cliffs.size > 0 && isDeep(i),
+  );
+  return { ...learned, space, reach, support };
+}

@@ -1,5 +1,5 @@
 import { COLUMN, get, panelCount, set, TILE, trianglePanel } from '../panels';
-import { SWEEP, substitute, subtractProduct } from './tile';
+import { substitute, subtractProduct, sweepLength } from './tile';
 
 /** Factors a diagonal tile and clears its upper half. Returns the failing row, or −1. */
 function factorTile(tile: usize): i32 {
@@ -25,8 +25,9 @@ function factorTile(tile: usize): i32 {
  */
 export function cholesky(triangle: usize, firstPanel: usize, n: usize): i32 {
   const panels = panelCount(n);
-  for (let start = firstPanel; start < panels; start += SWEEP) {
-    const end = min(start + SWEEP, panels);
+  const sweep = sweepLength(n);
+  for (let start = firstPanel; start < panels; start += sweep) {
+    const end = min(start + sweep, panels);
     for (let q: usize = 0; q < end; q++) {
       const factorPanel = trianglePanel(triangle, q);
       if (q >= start) {

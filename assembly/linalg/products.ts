@@ -1,13 +1,14 @@
 import { COLUMN, panelCount, set, TILE, trianglePanel } from '../panels';
-import { SWEEP, substitute, subtractProduct } from './tile';
+import { substitute, subtractProduct, sweepLength } from './tile';
 
 /** C −= A Bᵀ, for rectangles A (rows × inner), B (columns × inner) and C, whose columns are padded to fours. */
 export function subtractProducts(c: usize, a: usize, b: usize, rows: usize, columns: usize, inner: usize): void {
   const tiles = panelCount(columns);
   const panels = panelCount(rows);
   const length = inner * COLUMN;
-  for (let start: usize = 0; start < panels; start += SWEEP) {
-    const end = min(start + SWEEP, panels);
+  const sweep = sweepLength(inner);
+  for (let start: usize = 0; start < panels; start += sweep) {
+    const end = min(start + sweep, panels);
     for (let q: usize = 0; q < tiles; q++) {
       for (let p = start; p < end; p++)
         subtractProduct(c + (p * tiles + q) * TILE, a + p * length, b + q * length, inner);
@@ -64,8 +65,9 @@ export function inverse(negated: usize, triangle: usize, n: usize, upper: usize)
   memory.fill(upper, 0, bytes);
   memory.fill(negated, 0, bytes);
   for (let i: usize = 0; i < 4 * panels; i++) set(upperPanel(upper, i >> 2, panels), 4 * i + (i & 3), 1);
-  for (let start: usize = 0; start < panels; start += SWEEP) {
-    const end = min(start + SWEEP, panels);
+  const sweep = sweepLength(n);
+  for (let start: usize = 0; start < panels; start += sweep) {
+    const end = min(start + sweep, panels);
     for (let q = start; q < panels; q++) {
       for (let p = start; p < min(end, q + 1); p++) {
         substitute(upperPanel(upper, p, panels), trianglePanel(triangle, q), 4 * p, q);

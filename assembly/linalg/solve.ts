@@ -1,6 +1,6 @@
 // Triangular solves, in place. Vectors and panels are zero-padded to a multiple of four columns.
 import { COLUMN, get, panelCount, set, sumLanes, TILE, trianglePanel } from '../panels';
-import { SWEEP, substitute, subtractScaled } from './tile';
+import { substitute, subtractScaled, sweepLength } from './tile';
 
 /** x ← L⁻¹ x. */
 export function solveLower(triangle: usize, n: usize, x: usize): void {
@@ -68,8 +68,9 @@ export function solveLowerPanels(triangle: usize, n: usize, rectangle: usize, ro
   }
   const tiles = panelCount(n);
   const panels = panelCount(rows);
-  for (let start: usize = 0; start < panels; start += SWEEP) {
-    const end = min(start + SWEEP, panels);
+  const sweep = sweepLength(n);
+  for (let start: usize = 0; start < panels; start += sweep) {
+    const end = min(start + sweep, panels);
     for (let q: usize = 0; q < tiles; q++) {
       for (let p = start; p < end; p++) substitute(rectangle + p * tiles * TILE, trianglePanel(triangle, q), 0, q);
     }

@@ -7,7 +7,7 @@ import { Random } from '../../src/numerics/random.js';
 import { bestTimes, figure, ratio, table } from './timing.js';
 
 const SIZES = [256, 333, 512, 777, 1024];
-/** Independent multiply-and-add chains: enough to hide their latency, and few enough to stay in registers. */
+/** Independent chains of operations: enough to hide their latency, and few enough to stay in registers. */
 const CHAINS = 14;
 const PEAK_STEPS = 1e6;
 
@@ -23,13 +23,16 @@ function plainCholesky(a: Float64Array, n: number): Float64Array {
   return lower;
 }
 
-/** A loop of f64x2 multiplications and additions in equal numbers that touches no memory. */
-async function peakLoop(): Promise<() => number> {
+/**
+ * A loop of one f64x2 operation that touches no memory. The peak is the sum of the two operations' rates, which a
+ * processor can reach only if it has separate units for each.
+ */
+async function peakLoop(operation: 'add' | 'mul'): Promise<() => number> {
   const each = (line: (i: number) => string) => Array.from({ length: CHAINS }, (_, i) => line(i)).join('\n');
   const source = `export function run(steps: i32, one: f64): f64 {
     const c = f64x2.splat(one);
     ${each((i) => `let a${i} = f64x2.splat(one + ${i});`)}
-    while (steps-- > 0) { ${each((i) => `a${i} = f64x2.${i % 2 ? 'add' : 'mul'}(a${i}, c);`).repeat(4)} }
+    while (steps-- > 0) { ${each((i) => `a${i} = f64x2.${operation}(a${i}, c);`).repeat(4)} }
     return 0 ${each((i) => `+ f64x2.extract_lane(a${i}, 0) + f64x2.extract_lane(a${i}, 1)`)};
   }`;
   const { binary, error } = await asc.compileString(source, { optimizeLevel: 3, enable: ['simd'], runtime: 'stub' });
@@ -39,7 +42,7 @@ async function peakLoop(): Promise<() => number> {
 }
 
 export async function benchLinalg(): Promise<void> {
-  const peak = await peakLoop();
+  const [add, multiply] = [await peakLoop('add'), await peakLoop('mul')];
   const head = ['n', 'ms', 'GFLOP/s', 'share of peak', 'plain loop', 'ml-matrix', 'numpy-ts'];
   const print = table('Cholesky through `frugal-bayes/linalg`, and times as fast as each peer', head);
   for (const n of SIZES) {
@@ -54,12 +57,14 @@ export async function benchLinalg(): Promise<void> {
     if (!ours.every((entry, at) => Math.abs(entry - plain[at]) < 1e-10)) throw new Error(`factors differ at n = ${n}`);
     const ms = bestTimes({
       ours: () => cholesky(a, n),
-      peak,
+      add,
+      multiply,
       plain: () => plainCholesky(a, n),
       mlMatrix: () => new CholeskyDecomposition(mlMatrix),
       numpyTs: () => np.linalg.cholesky(npArray).dispose(),
     });
-    const [rate, peakRate] = [n ** 3 / 3 / ms.ours / 1e6, (2 * CHAINS * PEAK_STEPS) / ms.peak / 1e6];
+    const rate = n ** 3 / 3 / ms.ours / 1e6;
+    const peakRate = (2 * CHAINS * PEAK_STEPS * (1 / ms.add + 1 / ms.multiply)) / 1e6;
     const share = `${Math.round((100 * rate) / peakRate)}% of ${figure(peakRate)}`;
     const ratios = [ratio(ms.plain / ms.ours, 12), ratio(ms.mlMatrix / ms.ours, 25), ratio(ms.numpyTs / ms.ours, 2.5)];
     print(n, figure(ms.ours), figure(rate), share, ...ratios);

@@ -89,11 +89,19 @@ export function takeTriangle(size: number, extended?: Triangle): Triangle {
     written.rows = size;
     return { size, panels, written, id: residentId };
   }
-  const room = extended ? Math.ceil(HEADROOM * length) : length;
-  const panels = recycled?.length === room ? recycled : new Float64Array(room);
-  recycled = undefined;
-  panels.set(source);
+  const panels = copyOut(source, extended ? Math.ceil(HEADROOM * length) : length);
   return { size, panels, written: { rows: size }, id: residentId };
+}
+
+/** An array of length `room` that starts with `source`. */
+function copyOut(source: Float64Array, room: number): Float64Array {
+  const spare = recycled?.length === room ? recycled : undefined;
+  recycled = undefined;
+  // Only the copying constructor skips clearing the new array.
+  if (!spare && room === source.length) return new Float64Array(source);
+  const panels = spare ?? new Float64Array(room);
+  panels.set(source);
+  return panels;
 }
 
 /**

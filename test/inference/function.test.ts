@@ -199,12 +199,16 @@ test('a function that changes or keeps its point has no effect on the run', asyn
 
 test('while one call is slow, the other workers stay busy', async () => {
   let [started, running, most, overtaking] = [0, 0, 0, 0];
-  // Time is counted in turns of the event loop, so that the machine's speed plays no part.
+  // The first call lasts until nothing else is under way, so the machine's speed plays no part.
   const logLikelihood = async (point) => {
     const mine = ++started;
     most = Math.max(most, ++running);
-    for (let turn = 0; turn < (mine % 10 === 1 ? 20 : 1); turn++) await new Promise(setImmediate);
-    if (mine === 1) overtaking = started - mine;
+    await new Promise(setImmediate);
+    for (let seen = 0; mine === 1 && seen < started; ) {
+      seen = started;
+      for (let turn = 0; turn < 5; turn++) await new Promise((resolve) => setTimeout(resolve, 1));
+      overtaking = started - mine;
+    }
     running--;
     return tilted.logLikelihood(point);
   };

@@ -80,17 +80,12 @@ test('cooling tracks the mass and the spread of a tempered Gaussian', () => {
   expect(population.coolness).toBe(1);
 });
 
-test('a target with no mass gives no sample', () => {
-  expect(
-    sampleTarget(
-      targetOf(
-        () => 0,
-        () => false,
-      ),
-      broad,
-      new Random(seed),
-    ),
-  ).toBeUndefined();
+test('a target with no mass is refused', () => {
+  const nothing = targetOf(
+    () => 0,
+    () => false,
+  );
+  expect(() => sampleTarget(nothing, broad, new Random(seed))).toThrow(/no point with any mass/);
 });
 
 test('the draws of a mixture have its density: weighing by it measures a square', () => {

@@ -3,6 +3,9 @@ import { argmax, row, selectRows, vector } from '../../numerics/matrix.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { HINT, type Scene, SUPPOSED, type Supposed, shutOut, supposedDrops } from './scene.js';
 
+/** A mode that is an island among zeros is taken to be this much less likely than one that is not. */
+const ISLAND_ODDS = 0.4;
+
 export interface Coverage {
   /** The share of supposed modes that would have shown by now. */
   readonly share: number;
@@ -36,9 +39,10 @@ export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProb
   const isAshore = hidden.map((h) => !isIsland[h]);
   const sees = (c: number, h: number): boolean =>
     atCandidates[h * candidates.rows + c] < (isAshore[c] && !isIsland[h] ? limits[c] : shore);
+  const worth = (h: number): number => (isIsland[h] ? ISLAND_ODDS : 1);
   const probes: Float64Array[] = [];
   while (probes.length < mostProbes && hidden.length > 0) {
-    const gains = vector(candidates.rows, (c) => hidden.reduce((count, h) => count + Number(sees(c, h)), 0));
+    const gains = vector(candidates.rows, (c) => hidden.reduce((count, h) => count + (sees(c, h) ? worth(h) : 0), 0));
     const best = argmax(gains);
     // Every candidate sees the mode that it is the centre of, which is no gain.
     if (gains[best] - 1 < leastGain * SUPPOSED) break;

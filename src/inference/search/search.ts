@@ -95,13 +95,15 @@ export function search(
   const budget = allowance - evaluations;
   const supposed = suppose(scene, random);
   const fruitless = fruitlessLeads(scene, data);
-  const isPatient = fruitless < effort * PATIENCE * (d + 1);
+  const leads = data.records.filter(({ purpose }) => purpose === 'lead').length;
+  // With signs of modes, a lead that is still closing in is worth going over the budget for, by as much again.
+  // Without, most hints are just heavy tails, and half a trilateration must turn up a sign.
+  const canLead = severalModes ? budget > (fruitless <= d ? -allowance : 0) : leads < effort * (2 + d / 2);
+  const canFollow = fruitless < effort * PATIENCE * (d + 1);
   // The two ways of following hints take turns, as each fails where the other does not.
   const [one, other] = evaluations % 2 === 0 ? [trilaterate, ascend] : [ascend, trilaterate];
-  const follow = (): Float64Array | undefined => one(scene, random) ?? other(scene, random);
-  // A lead that is still closing in on something is worth going over the budget for, by as much again.
-  const canFollow = budget > 0 || (fruitless <= d && budget > -allowance);
-  const lead = canFollow ? (foresee(scene, supposed, random) ?? (isPatient ? follow() : undefined)) : undefined;
+  const follow = (): Float64Array | undefined => (canFollow ? (one(scene, random) ?? other(scene, random)) : undefined);
+  const lead = canLead ? (foresee(scene, supposed, random) ?? follow()) : undefined;
   const { share, probes } = cover(scene, supposed, Math.max(RESOLUTION, LEAST_GAIN / n) / effort, lead ? 0 : budget);
 
   const spent = `${evaluations} evaluation${evaluations === 1 ? '' : 's'} went on the search; raise \`search\` for more`;

@@ -21,7 +21,7 @@ const SETTLED = 0.01;
 /** The share of the warps' and axes' squared disagreement that counts, the rest being the worse one's own error. */
 const DISSENT = 1 / 4;
 /** Residuals flatter a model and nodes that were picked to suit each other, the more so with few nodes a parameter. */
-const OPTIMISM = { always: 1.25, perParameter: 12, turned: 3 };
+const OPTIMISM = { always: 1.25, perParameter: 12, turned: 2 };
 /** The squared change since the last stage is added, up to this many variances: in a fast run it is no guide. */
 const MOST_DRIFT = 3;
 

@@ -18,10 +18,15 @@ export const RUN_OPTIONS = ['concurrency', 'signal', 'onProgress', 'onEvaluation
 const RETRY_DELAYS = [0, 250, 1000, 4000, 15_000, 30_000, 60_000];
 /** Longest stretch of work, in milliseconds, before the event loop gets a turn to paint or to deliver an abort. */
 const TIME_SLICE = 25;
+/** Milliseconds for answers to come in from other processes: those that ended while the learner held this thread. */
+const DELIVERY = 5;
 
 /** By name, since the function may have imported another copy of this package. */
 export const isLost = (error: unknown): error is LostEvaluationError =>
   error instanceof Error && error.name === 'LostEvaluationError';
+
+const wasLost = <Call extends object>(call: Call): call is Call & { error: LostEvaluationError } =>
+  'error' in call && isLost(call.error);
 
 const sleep = (milliseconds: number, signal?: AbortSignal): Promise<void> =>
   new Promise((resolve) => {
@@ -85,18 +90,21 @@ export async function drive<Point, Value, Result>(
   };
 
   try {
+    const delivery = concurrency > 1 ? DELIVERY : 0;
     let sliceStart = performance.now();
     let interruption: string | undefined;
     for (;;) {
       const aborted = signal?.aborted;
-      // A call that has returned may still be on its way here through promises, so those get a turn first.
-      if (aborted) await sleep(0);
-      for (let next = finished.shift(); next; next = finished.shift()) {
-        if ('error' in next && isLost(next.error)) {
+      // A call that has returned may still be on its way here, so it gets a turn first.
+      if (aborted) await sleep(delivery);
+      // All are stored before the learner hears of any, since it may take long, or throw.
+      for (const evaluation of finished) if (!wasLost(evaluation)) await onEvaluation?.(evaluation);
+      const workStart = performance.now();
+      for (const next of finished.splice(0)) {
+        if (wasLost(next)) {
           interruption = `a call was lost ${RETRY_DELAYS.length + 1} times in a row: ${next.error.message}`;
           continue;
         }
-        await onEvaluation?.(next);
         if ('value' in next) learner.tell(next.point, next.value);
         else learner.fail(next.point, next.error);
         onProgress?.(learner.progress());
@@ -108,7 +116,7 @@ export async function drive<Point, Value, Result>(
       }
       if (running.size === 0) return learner.result(interruption);
       if (performance.now() - sliceStart > TIME_SLICE) {
-        await sleep(0);
+        await sleep(performance.now() - workStart > TIME_SLICE ? delivery : 0);
         sliceStart = performance.now();
       }
       if (finished.length === 0 && !signal?.aborted) await new Promise<void>((resolve) => (wake = resolve));

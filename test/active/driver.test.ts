@@ -107,6 +107,23 @@ test('each evaluation is stored before progress is reported', async () => {
   expect(events).toEqual(['stored 0', 1, 'stored 1', 2]);
 });
 
+test('calls that end together are all stored, though the learner throws on the first', async () => {
+  const learner = { ...counter(3), tell: () => raise(new Error('not a number')) };
+  const onEvaluation = vi.fn();
+  await expect(run(learner, ([i]) => i, { concurrency: 3, onEvaluation })).rejects.toThrow('not a number');
+  expect(onEvaluation).toHaveBeenCalledTimes(3);
+});
+
+test('an answer that is on its way when the run is aborted is kept', async () => {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), 1000);
+  const { told } = await run(counter(2), ([i]) => after(1003 + 500 * i, i), {
+    concurrency: 2,
+    signal: controller.signal,
+  });
+  expect(told).toEqual([[[0], 0]]);
+});
+
 test("the learner's error ends the run and signals the calls under way", async () => {
   const learner = { ...counter(9), tell: () => raise(new Error('not a number')) };
   const signals = [];

@@ -17,6 +17,7 @@ const FLAGS = {
   slurm: ['', 'run the program through srun'],
   'main-thread': ['', 'call a JavaScript model in this thread, not in workers'],
   'same-model': ['', 'resume although the model has changed, since its values have not'],
+  'forget-failures': ['', 'forget the failed calls so far, whose cause has been mended'],
   previous: ['TABLE', 'start from a CSV of earlier evaluations'],
   column: ['NAME', "the heading of the table's values"],
   decimal: ['MARK', "the table's decimal mark, . or ,"],
@@ -34,7 +35,7 @@ type ValueOf<Argument> = Argument extends '' ? boolean : Argument extends (typeo
 export type Flags = { [Name in Exclude<Flag, 'export'>]?: ValueOf<(typeof FLAGS)[Name][0]> } & { export?: string[] };
 
 const NUMERIC = ['N', 'X', 'SECONDS'] as const;
-const LEARNING = ['out', 'max-evaluations', 'tolerance', 'seed', 'same-model'] as const;
+const LEARNING = ['out', 'max-evaluations', 'tolerance', 'seed', 'same-model', 'forget-failures'] as const;
 const CALLING = ['timeout', 'slurm', 'main-thread'] as const;
 const RUNNING = [...LEARNING, 'concurrency', ...CALLING, 'previous', 'column', 'decimal', 'json'] as const;
 

@@ -122,6 +122,7 @@ export async function loadModel(file: string, flags: Flags, trace?: Trace): Prom
         excluded: [file],
         adjustable: isModule ? pick(written, ADJUSTABLE) : undefined,
         sameModel: flags['same-model'],
+        forgetFailures: flags['forget-failures'],
         onNotice: say,
       });
     return { file, task, settings, names, runOptions: pick(options, RUN_OPTIONS), evaluate, open };

@@ -1,11 +1,12 @@
 // The files and the summary that come of a result.
+
 import { basename, join } from 'node:path';
 import { blaming } from '../node/errors.js';
 import { replaceFile } from '../node/files.js';
 import { encode, evaluationsOf } from '../node/journal.js';
 import { journalOf, lastOpened, readStatus } from '../node/status.js';
-import type { Result } from '../node/tasks.js';
 import { type ExportFormat, exportFiles, htmlReport } from '../report/index.js';
+import type { Result } from '../report/results.js';
 import { duration } from '../report/words.js';
 import type { Flags } from './arguments.js';
 import { evaluationsCSV } from './tables.js';

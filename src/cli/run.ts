@@ -2,6 +2,7 @@
 import { constants } from 'node:os';
 import { isLost } from '../active/driver.js';
 import type { Evaluator } from '../active/learner.js';
+import { breakdownOf } from '../node/continuation.js';
 import { isSetupError, SetupError, toFailure } from '../node/errors.js';
 import type { ModelPoint } from '../node/evaluator.js';
 import type { ModelValue } from '../node/output.js';
@@ -78,6 +79,9 @@ export async function runModel(task: 'infer' | 'integrate', file: string, flags:
     say(`No result yet: ${toFailure(error).message}`);
     return signal.reason;
   } finally {
+    if (run.outcome !== 'converged' && breakdownOf(run.evaluations)) {
+      say('The run ended in failed calls. Once their cause is mended, the same command forgets them and goes on.');
+    }
     if (signal.aborted) say(`Stopped. Every finished evaluation is in ${run.path}; the same command resumes.`);
     await run.close();
     await evaluate.close();

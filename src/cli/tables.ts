@@ -1,5 +1,4 @@
 // Evaluations in and out as CSV.
-
 import type { RunDirectory } from '../node/directory.js';
 import { blaming, SetupError } from '../node/errors.js';
 import type { ModelPoint } from '../node/evaluator.js';
@@ -93,7 +92,7 @@ export function addRows(run: RunDirectory, model: Model, path: string, rows: Tab
   for (const evaluation of fresh) if ('value' in evaluation) run.add(evaluation);
   for (const evaluation of fresh) if ('error' in evaluation) run.add(evaluation);
   const notes = [`Took ${counted(fresh.length, 'evaluation')} from ${path}`];
-  if (filled.length > fresh.length) notes.push(`${filled.length - fresh.length} were known already`);
+  if (filled.length > fresh.length) notes.push(`${filled.length - fresh.length} known already`);
   if (rows.length > filled.length) notes.push(`skipped ${counted(rows.length - filled.length, 'row')} with no value`);
   say(`${notes.join('; ')}.`);
   return fresh.length;

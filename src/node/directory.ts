@@ -1,9 +1,11 @@
 // A learner whose every ask and evaluation is journalled, so that it can be killed and opened again.
+
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { drive, type RunOptions } from '../active/driver.js';
 import type { Evaluation, Evaluator, Progress } from '../active/learner.js';
 import { isList, isRecord } from '../numerics/checks.js';
+import type { Result } from '../report/results.js';
 import { continueJournal, storedModel } from './continuation.js';
 import { blaming, isSetupError, SetupError, toFailure } from './errors.js';
 import type { ModelIdentity, ModelPoint } from './evaluator.js';
@@ -14,13 +16,15 @@ import { Lock } from './lock.js';
 import type { ModelValue } from './output.js';
 import { type AnyLearner, inform, keyOf, pendingOf, type Replayed } from './replay.js';
 import { FILES, type Outcome, type Snapshot } from './status.js';
-import type { Result, Settings, Task } from './tasks.js';
+import type { Settings, Task } from './tasks.js';
 
 export interface OpenOptions extends FingerprintOptions {
   /** Left out, the model is not checked: the values come from elsewhere. */
   identity?: ModelIdentity;
   /** The user's word that what changed in the model does not affect its values. */
   sameModel?: boolean;
+  /** Forgets every failure so far, and not only those of a breakdown at the end. */
+  forgetFailures?: boolean;
   /** Names for the coordinates of an integral. */
   names?: string[];
   /** The model file, for whoever later needs settings that are functions. */
@@ -65,7 +69,7 @@ export class RunDirectory implements AnyLearner<Result> {
 
   /** Starts a run or resumes one. Bad settings are refused before anything is written. */
   static async open(path: string, task: Task, settings: Settings, options: OpenOptions = {}): Promise<RunDirectory> {
-    const { identity, sameModel, file, onNotice = () => {} } = options;
+    const { identity, sameModel, forgetFailures, file, onNotice = () => {} } = options;
     const fresh = task.create(settings);
     const space = task.describeSpace(settings[task.spaceKey]);
     const excluded = [path, ...(options.excluded ?? [])];
@@ -74,8 +78,9 @@ export class RunDirectory implements AnyLearner<Result> {
     const lock = await Lock.take(join(path, FILES.lock), onNotice);
     try {
       const wanted: Header = { task: task.name, seed: fresh.seed, ...space, names: options.names ?? space.names };
-      const continued = await continueJournal(path, wanted, settings, sameModel ? undefined : print, onNotice);
-      const { journal, replayed = { learner: fresh, owed: [] } } = continued;
+      const terms = { print: sameModel ? undefined : print, forgetFailures, onNotice };
+      const continued = await continueJournal(path, wanted, settings, terms);
+      const { journal, replayed = { learner: fresh, owed: [] }, forgetFrom } = continued;
       const header = journal?.header ?? wanted;
       const writer = new JournalWriter(join(path, FILES.journal), header, journal);
       const run = new RunDirectory(path, task, header, journal?.entries ?? [], replayed, lock, writer, print);
@@ -88,6 +93,7 @@ export class RunDirectory implements AnyLearner<Result> {
         functions,
         file,
         skippedFrom: replayed.skippedFrom,
+        forgetFrom,
       });
       run.adoptModel(sameModel === true || run.evaluations.length === 0);
       return run;

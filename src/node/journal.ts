@@ -2,6 +2,7 @@
 import { appendFileSync, closeSync, fdatasyncSync, fsyncSync, ftruncateSync, openSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isList, isRecord, show } from '../numerics/checks.js';
+import { writeNumber } from '../numerics/stored.js';
 import { codeOf, type Failure, SetupError, toFailure } from './errors.js';
 import type { ModelPoint } from './evaluator.js';
 import { isNumbers, LINE_END, type ModelValue } from './output.js';
@@ -31,6 +32,8 @@ export interface Opened {
   file?: string;
   /** Its learner did not repeat the asks from this entry, counted from 0 after the header, up to here. */
   skippedFrom?: number;
+  /** The failures and asks from this entry up to here no longer count. */
+  forgetFrom?: number;
 }
 
 /** The learner was asked for `count` points. `overhead` is its time in seconds since the last such line. */
@@ -42,7 +45,8 @@ export interface Asked {
 
 /** `seconds` is absent for an evaluation made elsewhere. */
 export type Evaluated = { point: ModelPoint; seconds?: number } & ({ value: ModelValue } | { error: Failure });
-export type Entry = Opened | { model: Record<string, string> } | Asked | Evaluated;
+/** `forgotten` is never written: it keeps the place of an entry that no longer counts. */
+export type Entry = Opened | { model: Record<string, string> } | Asked | Evaluated | { forgotten: true };
 
 export interface Journal {
   header: Header;
@@ -53,12 +57,18 @@ export interface Journal {
 
 export const evaluationsOf = (entries: readonly Entry[]): Evaluated[] => entries.filter((entry) => 'point' in entry);
 
+/** Forgets the failures from `start` to `end`, and the asks, which were made in the light of them. Values stay. */
+export function forgetInPlace(entries: Entry[], start: number, end = entries.length): void {
+  for (const [index, entry] of entries.slice(0, end).entries())
+    if (index >= start && ('error' in entry || 'asked' in entry)) entries[index] = { forgotten: true };
+}
+
 const NON_FINITE: unknown[] = ['NaN', 'Infinity', '-Infinity'];
 
 /** JSON with NaN and the infinities written as text. */
 export const encode = (data: unknown): string =>
   JSON.stringify(data, (_, value) => {
-    if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
+    if (typeof value === 'number') return writeNumber(value);
     return isList(value) ? Array.from(value) : value;
   });
 
@@ -125,6 +135,8 @@ export function parseJournal(bytes: Uint8Array, path: string): Journal | undefin
     if (entry) return entry;
     throw new SetupError(`${path}: line ${index + 1} is damaged (${show(line)}); mend or remove that line`);
   });
+  for (const [index, entry] of entries.entries())
+    if ('opened' in entry && entry.forgetFrom !== undefined) forgetInPlace(entries, entry.forgetFrom, index);
   return {
     header,
     entries,

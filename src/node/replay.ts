@@ -31,8 +31,6 @@ export interface Replayed<Result> {
   learner: AnyLearner<Result>;
   /** The points that it is waiting for. */
   owed: ModelPoint[];
-  /** What it threw on hearing of a failure, if it judged that the run could not go on. */
-  gaveUp?: unknown;
   /** The first ask that it would not repeat. Journalled, this lets the next replay skip the same ones and no more. */
   skippedFrom?: number;
 }
@@ -51,7 +49,6 @@ export async function replay<Result>(
   const skipped = new Uint8Array(entries.length).fill(1, skippedFrom ?? entries.length);
   for (const [index, entry] of entries.entries())
     if ('opened' in entry) skipped.fill(1, entry.skippedFrom ?? index, index);
-  let gaveUp: unknown;
   for (const [index, entry] of entries.entries()) {
     if ('asked' in entry && !skipped[index]) {
       await nextTurn();
@@ -61,13 +58,12 @@ export async function replay<Result>(
     } else if ('point' in entry) {
       try {
         inform(learner, entry);
-      } catch (error) {
-        // A value that the learner refuses changes nothing, so its point is still owed.
+      } catch {
+        // A refused value changes nothing, so its point is still owed. A failure is kept even by a learner that gives up.
         if ('value' in entry) continue;
-        gaveUp = error;
       }
       heard.push(entry);
     }
   }
-  return { learner, owed: pendingOf(heard), gaveUp, skippedFrom };
+  return { learner, owed: pendingOf(heard), skippedFrom };
 }

@@ -1,4 +1,5 @@
 // `infer` and `integrate` with a run directory.
+
 import { RUN_OPTIONS } from '../active/driver.js';
 import type { Evaluator } from '../active/learner.js';
 import type { InferOptions } from '../inference/infer.js';
@@ -6,10 +7,11 @@ import type { Posterior } from '../inference/result/posterior.js';
 import { checkFunction, checkKeys, show } from '../numerics/checks.js';
 import type { Integral } from '../quadrature/integral.js';
 import type { IntegrateOptions } from '../quadrature/integrate.js';
+import type { Result } from '../report/results.js';
 import { RunDirectory } from './directory.js';
 import type { ClosableEvaluator, ModelPoint } from './evaluator.js';
 import type { ModelValue } from './output.js';
-import { type Result, type Settings, TASKS, type Task } from './tasks.js';
+import { type Settings, TASKS, type Task } from './tasks.js';
 
 export interface DirectoryOptions {
   /** Where the journal is kept. Giving the same directory again resumes the run. */
@@ -18,6 +20,8 @@ export interface DirectoryOptions {
   files?: readonly string[];
   /** Resumes although the model has changed, on your word that its values have not. */
   sameModel?: boolean;
+  /** Forgets the failed calls so far, whose cause was not in their points and has been mended. */
+  forgetFailures?: boolean;
   /** Hears of resuming, waiting for a lock and the like. */
   onNotice?: (text: string) => void;
 }
@@ -26,9 +30,9 @@ export const pick = (options: Settings, names: readonly string[]): Settings =>
   Object.fromEntries(Object.entries(options).filter(([name, value]) => names.includes(name) && value !== undefined));
 
 async function runInDirectory(task: Task, options: Settings & DirectoryOptions): Promise<Result> {
-  const own = ['directory', 'files', 'sameModel', 'onNotice'];
+  const own = ['directory', 'files', 'sameModel', 'forgetFailures', 'onNotice'];
   checkKeys('options', options, [task.functionKey, ...task.settings, ...RUN_OPTIONS, ...own]);
-  const { directory, files, sameModel, onNotice } = options;
+  const { directory, files, sameModel, forgetFailures, onNotice } = options;
   if (typeof directory !== 'string') throw new TypeError(`directory must be a path, not ${show(directory)}`);
   const evaluate = options[task.functionKey] as Evaluator<ModelPoint, ModelValue> & Partial<ClosableEvaluator>;
   checkFunction(task.functionKey, evaluate);
@@ -37,6 +41,7 @@ async function runInDirectory(task: Task, options: Settings & DirectoryOptions):
     identity,
     files,
     sameModel,
+    forgetFailures,
     onNotice,
   });
   try {

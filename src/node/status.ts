@@ -1,13 +1,15 @@
 // Reads a run directory without changing it, so it is safe while a run is going.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Progress } from '../active/learner.js';
 import { sum } from '../numerics/matrix.js';
+import { type Result, resultFromJSON } from '../report/results.js';
 import { SetupError } from './errors.js';
 import { evaluationsOf, type Journal, type Opened, readJournal, revive } from './journal.js';
 import { liveHolder } from './lock.js';
 import { pendingOf, replay } from './replay.js';
-import { type Result, type Settings, TASKS } from './tasks.js';
+import { type Settings, TASKS } from './tasks.js';
 
 export const FILES = { journal: 'journal.jsonl', lock: 'lock', progress: 'progress.json', result: 'result.json' };
 
@@ -58,12 +60,13 @@ function readDerived(directory: string, file: string): unknown {
   }
 }
 
-function snapshotOf(directory: string, journal: Journal): Snapshot | undefined {
+export function snapshotOf(directory: string, journal: Journal): Snapshot | undefined {
   const snapshot = readDerived(directory, FILES.progress) as Snapshot | undefined;
   const current = snapshot?.journalled === evaluationsOf(journal.entries).length;
   return current ? { ...snapshot, progress: revive(snapshot.progress) as Progress } : undefined;
 }
 
+/** Where the run in `directory` stands. It is quick, and safe while the run is going. */
 export function readStatus(directory: string): RunStatus {
   const journal = journalOf(directory);
   const { header, entries } = journal;
@@ -85,7 +88,7 @@ export function readStatus(directory: string): RunStatus {
 }
 
 /** The settings of the last run, from the journal alone. Undefined if some are functions. */
-export function storedSettings(journal: Journal): Settings | undefined {
+function storedSettings(journal: Journal): Settings | undefined {
   const { settings = {}, functions = [] } = lastOpened(journal) ?? {};
   if (functions.length > 0) return undefined;
   const task = TASKS[journal.header.task];
@@ -103,7 +106,7 @@ export async function readResult(
   const journal = journalOf(directory);
   const task = TASKS[journal.header.task];
   const saved = snapshotOf(directory, journal)?.ended && readDerived(directory, FILES.result);
-  if (saved) return task.restoreResult(saved);
+  if (saved) return resultFromJSON(saved);
   const settings = storedSettings(journal) ?? (await loadSettings?.());
   if (!settings) {
     const needed = lastOpened(journal)?.functions.join(', ');

@@ -2,18 +2,16 @@
 import { checkMeasure, dimensionOf, measureToJSON } from '../distributions/measures.js';
 import { priorFromJSON, priorToJSON, toPrior } from '../distributions/priors.js';
 import { InferenceLearner } from '../inference/learner.js';
-import { Posterior } from '../inference/result/posterior.js';
 import { INFERENCE_SETTINGS } from '../inference/settings.js';
 import { isList, isRecord } from '../numerics/checks.js';
-import { Integral } from '../quadrature/integral.js';
 import { QuadratureLearner } from '../quadrature/learner.js';
 import { QUADRATURE_SETTINGS } from '../quadrature/settings.js';
+import type { Result } from '../report/results.js';
 import { coordinateName, type ModelPoint } from './evaluator.js';
 import type { Header } from './journal.js';
 import type { AnyLearner } from './replay.js';
 
 export type Settings = Record<string, unknown>;
-export type Result = Posterior | Integral;
 
 export interface Task {
   name: Header['task'];
@@ -24,7 +22,6 @@ export interface Task {
   create(settings: Settings): AnyLearner<Result>;
   describeSpace(space: unknown): Pick<Header, 'names' | 'space'>;
   restoreSpace(json: unknown): unknown;
-  restoreResult(json: unknown): Result;
   pointOf(names: readonly string[], numbers: readonly number[]): ModelPoint;
   /** Whether a value is of the right kind to be kept. */
   accepts(value: unknown): boolean;
@@ -55,7 +52,6 @@ export const TASKS: Record<Header['task'], Task> = {
       space: mapValues(parameters, (name, prior) => priorToJSON(toPrior(name, prior))),
     }),
     restoreSpace: (json) => mapValues(json, priorFromJSON),
-    restoreResult: (json) => Posterior.fromJSON(json as never),
     pointOf: named,
     accepts: (value) => !isList(value) && coreOf(value).every((x) => typeof x === 'number' && x !== Infinity),
   },
@@ -71,7 +67,6 @@ export const TASKS: Record<Header['task'], Task> = {
       return { names, space: measureToJSON(measure) };
     },
     restoreSpace: (json) => checkMeasure('over', json),
-    restoreResult: (json) => Integral.fromJSON(json as never),
     pointOf: (_, numbers) => [...numbers],
     accepts: (value) => !isRecord(value) && coreOf(value).every((x) => typeof x === 'number'),
   },

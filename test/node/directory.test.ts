@@ -109,14 +109,57 @@ test.each([
   expect(existsSync(join(options.directory, 'lock'))).toBe(false);
 });
 
-test('an attempt in which every call failed is set aside, not held against the next', async () => {
+test('an attempt in which every call failed is not held against the next', async () => {
   let broken = true;
   const f = ([x]) => (broken ? Promise.reject(new Error('No module named numpy')) : x);
   const options = { over, f, maxEvaluations: 12, directory: scratch() };
   await expect(resumableIntegrate(options)).rejects.toThrow('numpy');
   broken = false;
-  expect((await resumableIntegrate(options)).value).toBeCloseTo(0.5, 2);
-  expect(readFileSync(join(options.directory, 'journal.1.jsonl'), 'utf8')).toContain('numpy');
+  expect(await resumableIntegrate(options)).toMatchObject({ value: expect.closeTo(0.5, 2), failures: [] });
+  expect(readFileSync(join(options.directory, 'journal.jsonl'), 'utf8')).toContain('numpy');
+});
+
+test('an attempt with no finite value is set aside when the model changes', async () => {
+  const options = { parameters, maxEvaluations: 4, directory: scratch() };
+  await expect(resumableInfer({ ...options, logLikelihood: () => -Infinity })).rejects.toThrow('none of 4 calls');
+  expect((await resumableInfer({ ...options, logLikelihood: normal })).best).toBeDefined();
+  expect(readFileSync(join(options.directory, 'journal.1.jsonl'), 'utf8')).toContain('-Infinity');
+});
+
+/** Throws from its `first` call to its `last`, or until it is mended. */
+function withOutage(f, first, last = Infinity) {
+  let calls = 0;
+  const call = (...args) => (++calls >= first && calls <= last ? Promise.reject(new Error('no licence')) : f(...args));
+  return Object.assign(call, { mend: () => (last = 0) });
+}
+
+test.each([
+  ['infer', infer, resumableInfer, 'logLikelihood', { parameters, maxEvaluations: 20 }, normal],
+  ['integrate', integrate, resumableIntegrate, 'f', { over, maxEvaluations: 16 }, ([x]) => Math.exp(x)],
+])('%s: once a breakdown is mended, the run ends as an unbroken one', async (_, whole, resumable, key, settings, f) => {
+  const model = withOutage(f, 7);
+  const options = { ...settings, [key]: model, directory: scratch(), seed: 1 };
+  for (let attempt = 0; attempt < 2; attempt++) expect((await resumable(options)).failures).toHaveLength(1);
+  model.mend();
+  const expected = plain(await whole({ ...settings, [key]: f, seed: 1 }));
+  for (let attempt = 0; attempt < 2; attempt++) expect(plain(await resumable(options))).toEqual(expected);
+  expect(readStatus(options.directory)).toMatchObject({ failures: 0, pending: 0 });
+});
+
+test('failures amid a run stay, until the user has them forgotten; its values stay even then', async () => {
+  const calls = [];
+  const f = withOutage(
+    logging(([x]) => Math.exp(x), calls),
+    3,
+    8,
+  );
+  const options = { over, f, maxEvaluations: 16, directory: scratch(), seed: 1 };
+  for (let attempt = 0; attempt < 2; attempt++) expect((await resumableIntegrate(options)).nodes).toHaveLength(10);
+  for (const forgetFailures of [true, false]) {
+    const { value, nodes, failures } = await resumableIntegrate({ ...options, forgetFailures });
+    expect([nodes.length, failures, calls.length, new Set(calls).size]).toEqual([16, [], 16, 16]);
+    expect(value).toBeCloseTo(Math.E - 1, 4);
+  }
 });
 
 test("a program's script and data are watched, but not what it writes", async () => {

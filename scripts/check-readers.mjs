@@ -8,7 +8,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { infer } from 'frugal-bayes';
-import { EXPORT_FORMATS, exportFiles } from 'frugal-bayes/report';
+import { exportFiles, exportFormats } from 'frugal-bayes/report';
 import model from '../examples/puromycin/model.mjs';
 import { awkwardPosterior } from './awkward.mjs';
 
@@ -17,7 +17,7 @@ const [python = 'python3'] = process.argv.slice(2);
 const TOLERANCE = 1e-4;
 
 function check(title, posterior, directory) {
-  const files = EXPORT_FORMATS.flatMap((format) => Object.entries(exportFiles(posterior, format)));
+  const files = exportFormats(posterior).flatMap((format) => Object.entries(exportFiles(posterior, format)));
   for (const [name, text] of files) writeFileSync(join(directory, name), text);
   const output = execFileSync(python, ['scripts/readers.py', directory], {
     encoding: 'utf8',

@@ -5,7 +5,7 @@ import type { Integral } from '../quadrature/integral.js';
 import { csvText } from './csv.js';
 import { checkResult, namesOf, type Result } from './results.js';
 
-export const EXPORT_FORMATS = ['json', 'csv', 'getdist', 'arviz', 'stan'] as const;
+const EXPORT_FORMATS = ['json', 'csv', 'getdist', 'arviz', 'stan'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 export interface ExportOptions {
@@ -22,7 +22,7 @@ const MAX_NUMBERS = 10_000_000;
 interface Chain {
   readonly posterior: Posterior;
   readonly rows: readonly number[][];
-  /** Unnormalised: the log prior plus the surrogate's log likelihood. */
+  /** Unnormalised: the log of the parameters' own priors, plus the surrogate's log likelihood. */
   readonly logPosterior: readonly number[];
 }
 
@@ -63,11 +63,16 @@ function latex(name: string): string {
 
 const lines = (rows: readonly (readonly unknown[])[]): string => rows.map((row) => `${row.join(' ')}\n`).join('');
 
-const provenance = ({ converged, evaluations, seed }: Posterior): string =>
-  `frugal-bayes: ${converged ? 'converged' : 'NOT CONVERGED'} after ${evaluations} evaluations with seed ${seed}`;
+const JOINT_PRIOR = "the draws follow the run's logPrior and constraint, but the log posterior leaves them out";
 
-function csv({ posterior: { names }, rows, logPosterior }: Chain): Files {
-  const last = rename(['logPosterior'], String, names);
+function provenance({ converged, evaluations, seed, hasJointPrior }: Posterior): string {
+  const run = `${converged ? 'converged' : 'NOT CONVERGED'} after ${evaluations} evaluations with seed ${seed}`;
+  return `frugal-bayes: ${run}${hasJointPrior ? `; ${JOINT_PRIOR}` : ''}`;
+}
+
+/** CSV has no place for a comment, so the heading says what the column holds. */
+function csv({ posterior: { names, hasJointPrior }, rows, logPosterior }: Chain): Files {
+  const last = rename([hasJointPrior ? 'logPosteriorWithoutJointPrior' : 'logPosterior'], String, names);
   return { 'draws.csv': csvText([[...names, ...last], ...rows.map((row, i) => [...row, logPosterior[i]])]) };
 }
 
@@ -90,7 +95,8 @@ function arviz({ posterior, rows, logPosterior }: Chain): Files {
   // A slash separates the nodes of an xarray tree, and these two are the names of its dimensions.
   const names = rename(posterior.names, (name) => name.replace(/[/\p{Cc}]|^$/gu, '_'), ['chain', 'draw']);
   const variables = Object.fromEntries(names.map((name, k) => [name, [rows.map((row) => row[k])]]));
-  return { 'arviz.json': `${JSON.stringify({ posterior: variables, sample_stats: { lp: [logPosterior] } })}\n` };
+  const statistics = { [posterior.hasJointPrior ? 'lp_without_joint_prior' : 'lp']: [logPosterior] };
+  return { 'arviz.json': `${JSON.stringify({ posterior: variables, sample_stats: statistics })}\n` };
 }
 
 /** In the layout of Stan's fixed-parameter sampler, which has no warm-up and no adaptation. */

@@ -1,5 +1,4 @@
 export {
-  EXPORT_FORMATS,
   type ExportFormat,
   type ExportOptions,
   exportFiles,

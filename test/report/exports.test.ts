@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { priors } from '../../src/index.js';
-import { exportFiles, exportFormats, resultFromJSON } from '../../src/report/index.js';
+import { InferenceLearner, priors } from '../../src/index.js';
+import { exportFiles, exportFormats, htmlReport, resultFromJSON } from '../../src/report/index.js';
 import { converged, integral, ODD, priorOnly, unfinished } from './results.js';
 
 const posterior = await converged();
@@ -65,6 +65,17 @@ test('chains say if the run did not converge, and with no value their density is
   expect(files('stan', unfinished())['stan.csv']).toContain('NOT CONVERGED');
   const [, [, density]] = numbers(files('csv', priorOnly({ x: [0, 2] }))['draws.csv'], ',');
   expect(density).toBeCloseTo(-Math.log(2), 12);
+});
+
+test('every format, and the report, says when the log posterior leaves out a joint prior', () => {
+  const joint = new InferenceLearner({ parameters: { x: [0, 2] }, logPrior: ({ x }) => -x, seed: 1 }).result();
+  const mention = /logPrior|joint.?prior/i;
+  for (const format of ['csv', 'getdist', 'arviz', 'stan']) {
+    expect(Object.values(files(format, joint)).join()).toMatch(mention);
+    expect(Object.values(files(format)).join()).not.toMatch(mention);
+  }
+  expect(htmlReport(joint)).toMatch(mention);
+  expect(htmlReport(priorOnly())).not.toMatch(mention);
 });
 
 test('a result loaded from its JSON exports the same files', async () => {

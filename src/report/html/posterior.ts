@@ -98,6 +98,7 @@ export function posteriorStory(posterior: Posterior): Story {
     names,
     priors,
     records,
+    hasJointPrior,
     settings: { start, ...settings },
   } = posterior;
   const zeros = records.filter(({ logLikelihood }) => logLikelihood === -Infinity).length;
@@ -115,6 +116,12 @@ export function posteriorStory(posterior: Posterior): Story {
     aboutFailures:
       zeros > 0 ? `${counted(zeros, 'call')} returned −∞, which is a likelihood of zero and not a failure.` : undefined,
     settings,
-    problem: table(['Parameter', 'Prior', 'Start'], parameters),
+    problem: [
+      table(['Parameter', 'Prior', 'Start'], parameters),
+      hasJointPrior &&
+        note(
+          'The run also had a joint prior (logPrior or constraint), which is code and is not stored. The estimates and draws follow it; the log posterior in exported files leaves it out.',
+        ),
+    ],
   };
 }

@@ -118,7 +118,7 @@ export interface Key {
   readonly symbol: Content;
 }
 
-export const KEY_WIDTH = 22;
+const KEY_WIDTH = 22;
 export const KEY_LINE: readonly Pixel[] = [
   [0, 0],
   [KEY_WIDTH, 0],

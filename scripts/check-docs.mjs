@@ -1,5 +1,5 @@
 // Runs every ```js block of README.md and docs/, or of the pages given as arguments, as an ES module against the built
-// package. Each block gets a directory of its own.
+// package. Each block gets a directory of its own. Also checks that every relative link leads to a file and heading.
 import { spawnSync } from 'node:child_process';
 import {
   existsSync,
@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 /** Blocks take a few seconds at most; this only ends one that hangs. */
 const TIMEOUT_MILLISECONDS = 120_000;
@@ -31,7 +31,36 @@ function blocksOf(page) {
     .map(({ groups, index }) => ({ place: `${page}:${text.slice(0, index).split('\n').length}`, code: groups.code }));
 }
 
-const blocks = (process.argv.length > 2 ? process.argv.slice(2) : allPages()).flatMap(blocksOf);
+const proseOf = (page) => readFileSync(page, 'utf8').replace(FENCED_BLOCK, '');
+
+/** As GitHub makes them from headings. */
+const anchorsOf = (page) =>
+  [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, '')
+      .replaceAll(' ', '-'),
+  );
+
+function brokenLinksOf(page) {
+  const prose = proseOf(page).replace(/`[^`\n]*`/g, '');
+  const links = [...prose.matchAll(/(?:\]\(|\bsrc=")(?!\w+:)([^)"\s]+)/g)].map(([, link]) => link);
+  return links.filter((link) => {
+    const [path, anchor] = link.split('#');
+    const target = path ? join(dirname(page), decodeURI(path)) : page;
+    return !existsSync(target) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
+  });
+}
+
+const pages = process.argv.length > 2 ? process.argv.slice(2) : allPages();
+for (const page of pages) {
+  for (const link of brokenLinksOf(page)) {
+    console.log(`FAILED ${page}: the link to ${link} leads nowhere`);
+    process.exitCode = 1;
+  }
+}
+
+const blocks = pages.flatMap(blocksOf);
 const scratch = mkdtempSync(join(tmpdir(), 'frugal-bayes-docs-'));
 try {
   mkdirSync(join(scratch, 'node_modules'));

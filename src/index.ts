@@ -13,7 +13,7 @@ export type { EvaluationRecord, Failure, Value } from './inference/ledger.js';
 export { Posterior } from './inference/result/posterior.js';
 export type { PosteriorJSON } from './inference/result/stored.js';
 export type { Estimate, Summary } from './inference/result/summary.js';
-export { INFERENCE_SETTINGS, type InferenceSettings } from './inference/settings.js';
+export type { InferenceSettings } from './inference/settings.js';
 export type { Point } from './inference/space.js';
 export { type RunState, type StoppingRule, stoppingRules } from './inference/stopping.js';
 export type { Hyperparameter, Kernel } from './kernels/family.js';
@@ -22,5 +22,5 @@ export { Integral, type IntegralEstimate, type IntegralJSON } from './quadrature
 export { type IntegrateDataOptions, type IntegrateOptions, integrate, integrateData } from './quadrature/integrate.js';
 export { type KernelIntegrals, kernelIntegrals } from './quadrature/kernel-integrals.js';
 export { type IntegrandValue, QuadratureLearner } from './quadrature/learner.js';
-export { QUADRATURE_SETTINGS, type QuadratureSettings } from './quadrature/settings.js';
+export type { QuadratureSettings } from './quadrature/settings.js';
 export { useWasmModule } from './wasm/core.js';

@@ -3,9 +3,6 @@ import { argmax, row, selectRows, vector } from '../../numerics/matrix.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { HINT, type Scene, SUPPOSED, type Supposed, shutOut, supposedDrops } from './scene.js';
 
-/** A mode that is an island among zeros is taken to be this much less likely than one that is not. */
-const ISLAND_ODDS = 0.4;
-
 export interface Coverage {
   /** The share of supposed modes that would have shown by now. */
   readonly share: number;
@@ -39,7 +36,9 @@ export function cover(scene: Scene, modes: Supposed, leastGain: number, mostProb
   const isAshore = hidden.map((h) => !isIsland[h]);
   const sees = (c: number, h: number): boolean =>
     atCandidates[h * candidates.rows + c] < (isAshore[c] && !isIsland[h] ? limits[c] : shore);
-  const worth = (h: number): number => (isIsland[h] ? ISLAND_ODDS : 1);
+  // The more of the prior is sea, the more the known mode is an island itself, and the likelier another is.
+  const sea = isIsland.filter(Boolean).length / SUPPOSED;
+  const worth = (h: number): number => (isIsland[h] ? sea : 1);
   const probes: Float64Array[] = [];
   while (probes.length < mostProbes && hidden.length > 0) {
     const gains = vector(candidates.rows, (c) => hidden.reduce((count, h) => count + (sees(c, h) ? worth(h) : 0), 0));

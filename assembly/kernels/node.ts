@@ -7,7 +7,6 @@
 // logarithm of each entry.
 //
 // Kernels are evaluated a strip at a time: four points (a panel) against a run of row-major points.
-// biome-ignore-all lint/style/useConst: the members of Strip are assigned from other files
 import { COLUMN, get } from '../panels';
 
 export enum Kind {

@@ -36,22 +36,35 @@ function factorParts(node: usize, k: usize, signed: usize, decay: usize): void {
   } else if (k === 0) fillStrip(decay, 1);
 }
 
+/** p₁ and p₂ of φ. */
+function linearCoefficient(node: usize): v128 {
+  return f64x2.splat(get(node, SHAPE) > 1 && !isSmooth(node) ? 1 : 0);
+}
+
+function squareCoefficient(node: usize): v128 {
+  return f64x2.splat(get(node, SHAPE) === 2.5 ? 1.0 / 3 : 0);
+}
+
+/** c₀ + c₁t + c₂t². */
+function quadratic(t: v128, c0: v128, c1: v128, c2: v128): v128 {
+  return f64x2.add(c0, f64x2.mul(t, f64x2.add(c1, f64x2.mul(t, c2))));
+}
+
 export function separable(node: usize, out: usize, free: usize): void {
   const bytes = stripBytes();
   const decay = free + bytes;
   const total = decay + bytes;
-  const nu = get(node, SHAPE);
   const one = f64x2.splat(1);
   const offset = f64x2.splat(get(node, OFFSET));
-  const p1 = f64x2.splat(nu > 1 && nu < 3 ? 1 : 0);
-  const p2 = f64x2.splat(nu === 2.5 ? 1.0 / 3 : 0);
+  const p1 = linearCoefficient(node);
+  const p2 = squareCoefficient(node);
   fillStrip(out, get(node, VARIANCE));
   for (let k: usize = 0; k < inputCount(node); k++) {
     factorParts(node, k, free, decay);
     if (get(node, OFFSET) === 0) exponents(node, free, total, k > 0);
     for (let at: usize = 0; at < bytes; at += 16) {
       const t = f64x2.abs(v128.load(free + at));
-      const profile = f64x2.mul(v128.load(decay + at), f64x2.add(one, f64x2.mul(t, f64x2.add(p1, f64x2.mul(t, p2)))));
+      const profile = f64x2.mul(v128.load(decay + at), quadratic(t, one, p1, p2));
       v128.store(out + at, f64x2.mul(v128.load(out + at), f64x2.add(offset, profile)));
     }
   }
@@ -68,8 +81,8 @@ export function separableGradient(node: usize, weights: usize, values: usize, fr
   const nu = get(node, SHAPE);
   const one = f64x2.splat(1);
   const offset = f64x2.splat(get(node, OFFSET));
-  const p1 = f64x2.splat(nu > 1 && nu < 3 ? 1 : 0);
-  const p2 = f64x2.splat(nu === 2.5 ? 1.0 / 3 : 0);
+  const p1 = linearCoefficient(node);
+  const p2 = squareCoefficient(node);
   const q1 = f64x2.splat(nu < 1 ? 1 : 0);
   const q2 = f64x2.splat(nu < 1 ? 0 : nu === 2.5 ? 1.0 / 3 : 1);
   multiplyStrips(values, values, weights);
@@ -78,8 +91,8 @@ export function separableGradient(node: usize, weights: usize, values: usize, fr
     for (let at: usize = 0; at < bytes; at += 16) {
       const t = f64x2.abs(v128.load(free + at));
       const e = v128.load(decay + at);
-      const profile = f64x2.mul(e, f64x2.add(one, f64x2.mul(t, f64x2.add(p1, f64x2.mul(t, p2)))));
-      const slope = f64x2.mul(t, f64x2.add(q1, f64x2.mul(t, f64x2.add(q2, f64x2.mul(t, p2)))));
+      const profile = f64x2.mul(e, quadratic(t, one, p1, p2));
+      const slope = f64x2.mul(t, quadratic(t, q1, q2, p2));
       const inverse = f64x2.div(one, f64x2.add(offset, profile));
       v128.store(free + at, f64x2.mul(f64x2.mul(e, slope), inverse));
       v128.store(shares + at, inverse);

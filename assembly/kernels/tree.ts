@@ -1,6 +1,18 @@
 // Walks a kernel program. `free` is scratch: two strips for each level of the tree below, and three for a leaf.
 import { add, get } from '../panels';
 import {
+  cosine,
+  gegenbauer,
+  korobov,
+  metric,
+  sphereDistance,
+  spline,
+  stein,
+  steinGradient,
+  wendland,
+  wendlandGradient,
+} from './integrable';
+import {
   matern,
   maternGradient,
   periodic,
@@ -13,7 +25,6 @@ import {
   squaredExponentialGradient,
 } from './leaves';
 import { CHILDREN, endOf, Kind, kindOf, Strip, stripBytes, VARIANCE } from './node';
-import { pointwise, pointwiseGradient } from './pointwise';
 import { separable, separableGradient } from './separable';
 import { addStrips, dotStrips, fillStrip, multiplyStrips } from './strips';
 
@@ -35,11 +46,18 @@ export function evaluate(node: usize, out: usize, free: usize): void {
   else if (kind === Kind.Periodic) periodic(node, out, free);
   else if (kind === Kind.Polynomial) polynomial(node, out, free);
   else if (kind === Kind.Separable) separable(node, out, free);
-  else if (kind <= Kind.Stein) pointwise(node, out, free);
+  else if (kind === Kind.Wendland) wendland(node, out, free);
+  else if (kind === Kind.Korobov) korobov(node, out, free);
+  else if (kind === Kind.Spline) spline(node, out);
+  else if (kind === Kind.Cosine) cosine(node, out, free);
+  else if (kind === Kind.Gegenbauer) gegenbauer(node, out, free);
+  else if (kind === Kind.SphereDistance) sphereDistance(node, out);
+  else if (kind === Kind.Metric) metric(node, out, free);
+  else if (kind === Kind.Stein) stein(node, out, free);
   else abort('unknown kind of kernel');
 }
 
-/** Adds the gradient of Σ weight · value over the strip. */
+/** Adds the gradient of Σ weight · value over the strip. Families not named here have only a variance to fit. */
 export function differentiate(node: usize, weights: usize, free: usize): void {
   const kind = kindOf(node);
   const first = node + 8 * CHILDREN;
@@ -66,6 +84,7 @@ export function differentiate(node: usize, weights: usize, free: usize): void {
     else if (kind === Kind.Periodic) periodicGradient(node, weights, free, rest);
     else if (kind === Kind.Polynomial) polynomialGradient(node, weights, free, rest);
     else if (kind === Kind.Separable) separableGradient(node, weights, free, rest);
-    else pointwiseGradient(node, weights, free, rest);
+    else if (kind === Kind.Wendland) wendlandGradient(node, weights, free, rest);
+    else if (kind === Kind.Stein) steinGradient(node, weights, free, rest);
   }
 }

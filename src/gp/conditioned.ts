@@ -72,11 +72,6 @@ export class Conditioned {
     return Conditioned.on(this.program, data, this.jitter, this.factor.triangle);
   }
 
-  /** The same process, had it seen other values at the same points. O(n²). */
-  withValues(y: Float64Array): Conditioned {
-    return new Conditioned(this.program, { ...this.data, y }, this.jitter, this.factor.triangle);
-  }
-
   mean(points: Matrix): Float64Array {
     return weightedKernelSum(this.program, this.data.x, this.weights, points);
   }

@@ -28,7 +28,7 @@ export function checkHyperparameter(name: string, value: unknown, mayBeZero: boo
 }
 
 /** A frozen copy of a list that is not empty, with each entry checked. */
-export function checkList<Entry>(
+function checkList<Entry>(
   name: string,
   value: unknown,
   checkEntry: (name: string, entry: unknown) => Entry,

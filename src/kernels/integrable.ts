@@ -1,4 +1,4 @@
-// Families whose integrals have closed forms. Formulas are in assembly/kernels/separable.ts and pointwise.ts.
+// Families whose integrals have closed forms. Formulas are in assembly/kernels/separable.ts and integrable.ts.
 
 import { checkBounds, checkCovariance } from '../distributions/measures-checks.js';
 import { cholesky } from '../linalg/cholesky.js';

@@ -115,11 +115,6 @@ export function posteriorMoments(
   return { mean, variance };
 }
 
-/** The variances of `posteriorMoments`. */
-export function posteriorVariance(program: Program, x: Matrix, factor: Triangle, points: Matrix): Float64Array {
-  return posteriorMoments(program, x, factor, new Float64Array(x.rows), points).variance;
-}
-
 /** k(a, b) − k(a, x) K⁻¹ k(x, b). */
 export function posteriorCovariance(program: Program, x: Matrix, factor: Triangle, a: Matrix, b: Matrix): Matrix {
   const triangle = beginWith(factor);
@@ -140,7 +135,7 @@ export interface KernelGradient {
   readonly code: Float64Array;
   /** In each diagonal entry of K, and so in each point's noise variance. */
   readonly diagonal: Float64Array;
-  /** In each coordinate of each point, if asked for; only radial and polynomial kernels contribute. */
+  /** In each coordinate of each point, if asked for; right only for radial and polynomial kernels. */
   readonly inputs: Float64Array;
 }
 

@@ -1,0 +1,40 @@
+import { infer, Posterior } from 'frugal-bayes';
+import { cornerPlot, EXPORT_FORMATS, exportFiles, htmlReport } from 'frugal-bayes/report';
+import { type Feature, feature } from './feature.js';
+
+const DIMENSIONS = [2, 16] as const;
+
+/** A correlated Gaussian. The command's benchmark writes its source to a model file. */
+export function logLikelihood(point: Record<string, number>): number {
+  return Object.values(point).reduce((total, value, k, all) => total - 2 * (value - 0.5 * (all[k - 1] ?? 1)) ** 2, 0);
+}
+
+export const parametersOf = (count: number): Record<string, number[]> =>
+  Object.fromEntries(Array.from({ length: count }, (_, k) => [`p${k}`, [-5, 5]]));
+
+const run = (count: number): Promise<Posterior> => infer({ logLikelihood, parameters: parametersOf(count), seed: 1 });
+const results = new Map<number, Posterior>();
+
+/** A feature of the result for n parameters, given some of its draws. */
+function onResult(name: string, use: (result: Posterior, draws: Record<string, number>[]) => unknown): Feature {
+  return feature(name, DIMENSIONS, async (n) => {
+    const result = results.get(n) ?? (await run(n));
+    results.set(n, result);
+    const draws = result.draws(1000);
+    return () => use(result, draws);
+  });
+}
+
+export const inferenceFeatures = [
+  feature('`infer`', DIMENSIONS, (n) => async () => results.set(n, await run(n))),
+  onResult('`draws`, 1,000', (result) => result.draws(1000)),
+  onResult('`draws`, 100,000', (result) => result.draws(100_000)),
+  onResult('`summary`', (result) => result.summary()),
+  onResult('`expectation`', (result) => result.expectation(({ p0 }) => p0 > 0)),
+  onResult('`surrogate`, 1 point', (result, draws) => result.surrogate(draws[0])),
+  onResult('`surrogate`, 1,000 points', (result, draws) => result.surrogate(draws)),
+  onResult('to JSON text and back', (result) => Posterior.fromJSON(JSON.parse(JSON.stringify(result)))),
+  onResult('`cornerPlot`', (result) => cornerPlot(result)),
+  onResult('`htmlReport`', (result) => htmlReport(result)),
+  ...EXPORT_FORMATS.map((format) => onResult(`export as ${format}`, (result) => exportFiles(result, format))),
+];

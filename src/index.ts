@@ -9,7 +9,7 @@ export type { StoredGaussianProcess } from './gp/stored.js';
 export { type Acquisition, acquisitions, type Candidates } from './inference/choice/acquisitions.js';
 export { type InferOptions, infer } from './inference/infer.js';
 export { InferenceLearner } from './inference/learner.js';
-export type { EvaluationRecord, Failure, Value } from './inference/ledger.js';
+export type { EvaluationRecord, Failure, Value } from './inference/records.js';
 export { Posterior } from './inference/result/posterior.js';
 export type { PosteriorJSON } from './inference/result/stored.js';
 export type { Estimate, Summary } from './inference/result/summary.js';

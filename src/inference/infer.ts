@@ -2,7 +2,7 @@ import { drive, RUN_OPTIONS, type RunOptions } from '../active/driver.js';
 import type { Evaluator } from '../active/learner.js';
 import { checkFunction, checkKeys } from '../numerics/checks.js';
 import { InferenceLearner } from './learner.js';
-import type { Value } from './ledger.js';
+import type { Value } from './records.js';
 import type { Posterior } from './result/posterior.js';
 import { INFERENCE_SETTINGS, type InferenceSettings } from './settings.js';
 import type { Point } from './space.js';

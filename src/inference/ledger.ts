@@ -1,157 +1,102 @@
 // The evaluations of a run: the one state that cannot be rebuilt.
-import { checkFinite, checkKeys, checkNonNegative, isRecord, show } from '../numerics/checks.js';
-import { argmax, fromRows, type Matrix, vector } from '../numerics/matrix.js';
+import { isRecord, show } from '../numerics/checks.js';
+import { type EvaluationRecord, failuresOf, isUsable, readPoint, recordOfValue } from './records.js';
+import { MAX_EVALUATIONS } from './settings.js';
 import type { Point, Space } from './space.js';
 
-/** What the likelihood returns: its logarithm, alone or with its noise and with quantities derived on the way. */
-export type Value = number | { logLikelihood: number; sd?: number; derived?: Record<string, number> };
+/** A run ends when this many calls have all thrown; sooner if the error is of a kind that means a slip in the code. */
+const MOST_THROWS = 10;
+const MOST_SLIPS = 5;
+const SLIPS = ['ReferenceError', 'SyntaxError', 'TypeError'];
+/** After a good start, this many throws running mean that the function has broken down, not that it has a hole. */
+const BREAKDOWN = 25;
 
-export interface Prediction {
-  readonly mean: number;
-  /** Of the value that a call would return, so noise is included. */
-  readonly sd: number;
+const threw = ({ failure }: EvaluationRecord): boolean => failure !== undefined && failure.cause !== 'NaN';
+
+/** How many of the last records are throws of a breakdown, and so say nothing about the likelihood. */
+function brokenTail(records: readonly EvaluationRecord[]): number {
+  const streak = records.length - 1 - records.findLastIndex((record) => !(threw(record) && record.predicted));
+  return streak >= BREAKDOWN ? streak : 0;
 }
 
-/** One finished call. */
-export interface EvaluationRecord<Name extends string = string> {
-  readonly point: Point<Name>;
-  /** NaN if the call threw. */
-  readonly logLikelihood: number;
-  readonly sd?: number;
-  readonly derived?: Readonly<Record<string, number>>;
-  /** Present if the call threw or gave NaN. The cause is the error's name. */
-  readonly failure?: { readonly cause: string; readonly message: string };
-  /** What the surrogate expected before it saw the value. */
-  readonly predicted?: Prediction & {
-    /** The factor on the model's own variance that this sd includes, for its earlier errors and its hyperparameters. */
-    readonly inflation: number;
-  };
-  /** Why the point was chosen; absent for points that were not asked for. */
-  readonly purpose?: Purpose;
-}
+export class Ledger {
+  readonly records: EvaluationRecord[] = [];
+  /** How many gave a finite value at a point that the prior allows, and the highest of those values. */
+  usable = 0;
+  best = Number.NaN;
+  failures = 0;
+  /** How many of the records came as `previous`. */
+  private readonly given: number;
 
-export const PURPOSES = [
-  'start',
-  'feeler',
-  'climb',
-  'learn',
-  'boundary',
-  'beyond',
-  'ridge',
-  'noise',
-  'lead',
-  'search',
-  'importance',
-] as const;
-export type Purpose = (typeof PURPOSES)[number];
-
-/** The calls that failed for one cause, and the first of them. */
-export interface Failure<Name extends string = string> {
-  readonly cause: string;
-  readonly count: number;
-  readonly point: Point<Name>;
-  readonly message: string;
-}
-
-/** The evaluations as a round reads them. */
-export interface Data {
-  readonly points: Matrix;
-  /** −Infinity wherever the likelihood counts as zero, or the prior is. */
-  readonly values: Float64Array;
-  readonly variances: Float64Array;
-  readonly logPrior: Float64Array;
-  readonly records: readonly EvaluationRecord[];
-}
-
-/** Log likelihoods at or below this are a way of writing "forbidden". */
-const FORBIDDEN = -1e20;
-/** So is a value that recurs exactly, this far below the best. */
-const FORBIDDEN_DROP = 500;
-
-/** The values of a point, in the order of `names`. */
-export function readPoint(names: readonly string[], point: unknown, path = 'point'): number[] {
-  checkKeys(path, point, names);
-  return names.map((name) => checkFinite(`${path}.${name}`, (point as Point)[name]));
-}
-
-export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
-  const { logLikelihood, sd, derived }: Record<string, unknown> = isRecord(value) ? value : { logLikelihood: value };
-  if (typeof logLikelihood !== 'number' || logLikelihood === Infinity) {
-    const fix =
-      logLikelihood === Infinity
-        ? 'a likelihood must be finite, so keep the bounds off its pole'
-        : 'return a number, or { logLikelihood, sd, derived }';
-    throw new TypeError(`the log likelihood at ${show(point)} was ${show(value)}; ${fix}`);
-  }
-  if (isRecord(value)) checkKeys(`the value at ${show(point)}`, value, ['logLikelihood', 'sd', 'derived']);
-  if (
-    derived !== undefined &&
-    !(isRecord(derived) && Object.values(derived).every((entry) => typeof entry === 'number'))
+  constructor(
+    private readonly space: Space,
+    previous: unknown,
   ) {
-    throw new TypeError(`derived at ${show(point)} was ${show(derived)}; it must be an object of numbers`);
+    const earlier = this.readPrevious(previous);
+    for (const record of earlier.slice(0, earlier.length - brokenTail(earlier))) this.add(record);
+    this.given = this.records.length;
   }
-  return {
-    point,
-    logLikelihood,
-    ...(sd !== undefined && logLikelihood > FORBIDDEN && { sd: checkNonNegative(`sd at ${show(point)}`, sd) }),
-    ...(derived !== undefined && { derived: { ...(derived as Record<string, number>) } }),
-    ...(Number.isNaN(logLikelihood) && { failure: { cause: 'NaN', message: 'the log likelihood was NaN' } }),
-  };
-}
 
-export function recordOfError(point: Point, error: unknown): EvaluationRecord {
-  const { name, message } = isRecord(error) ? error : { name: undefined, message: error };
-  const failure = {
-    cause: typeof name === 'string' ? name : 'Error',
-    message: typeof message === 'string' ? message : show(error),
-  };
-  return { point, logLikelihood: Number.NaN, failure };
-}
-
-export const isUsable = ({ logLikelihood }: EvaluationRecord): boolean => logLikelihood > FORBIDDEN;
-
-export function failuresOf<Name extends string>(records: readonly EvaluationRecord<Name>[]): Failure<Name>[] {
-  const byCause = new Map<string, Failure<Name>>();
-  for (const { point, failure } of records) {
-    if (!failure) continue;
-    const first = byCause.get(failure.cause) ?? { ...failure, point, count: 0 };
-    byCause.set(failure.cause, { ...first, count: first.count + 1 });
+  /** A checked copy of a user's point. */
+  read(point: unknown, path?: string): Point {
+    return this.space.named(readPoint(this.space.names, point, path));
   }
-  return [...byCause.values()];
-}
 
-export function dataOf(records: readonly EvaluationRecord[], space: Space): Data {
-  const points = space.toWorking(
-    fromRows(
-      records.map(({ point }) => space.names.map((name) => point[name])),
-      space.dimension,
-    ),
-  );
-  const logPrior = space.logPrior(points);
-  const repeats = new Map<number, number>();
-  let best = -Infinity;
-  for (const [i, { logLikelihood }] of records.entries()) {
-    repeats.set(logLikelihood, 1 + (repeats.get(logLikelihood) ?? 0));
-    if (logLikelihood > best && logPrior[i] > -Infinity) best = logLikelihood;
+  add(record: EvaluationRecord): void {
+    if (this.records.length === MAX_EVALUATIONS) {
+      throw new RangeError(`that is more evaluations than the limit of ${MAX_EVALUATIONS}; keep the best of them`);
+    }
+    this.records.push(record);
+    if (record.failure) this.failures++;
+    if (!isUsable(record) || !this.space.allows(this.space.valuesOf(record.point))) return;
+    if (!(this.best >= record.logLikelihood)) this.best = record.logLikelihood;
+    this.usable++;
   }
-  const values = vector(records.length, (i) => {
-    const { logLikelihood } = records[i];
-    const isMarker = repeats.get(logLikelihood) !== 1 && logLikelihood < best - FORBIDDEN_DROP;
-    return isUsable(records[i]) && !isMarker && logPrior[i] > -Infinity ? logLikelihood : -Infinity;
-  });
-  return { points, values, variances: vector(records.length, (i) => (records[i].sd ?? 0) ** 2), logPrior, records };
-}
 
-/** Each evaluation's drop in tempered log posterior below the best, and the finite ones from the best down. */
-export function rank({ values, logPrior }: Data, temperature: number): { drops: Float64Array; order: number[] } {
-  const top = values[argmax(values)];
-  const density = vector(values.length, (i) => (values[i] - top) / temperature + logPrior[i]);
-  const peak = density[argmax(density)];
-  const drops = density.map((value) => peak - value);
-  return {
-    drops,
-    order: Array.from(drops.keys())
-      .filter((i) => drops[i] < Infinity)
-      .sort((a, b) => drops[a] - drops[b]),
-  };
+  /** Throws, with `error` as the cause, once it is clear that the function has never worked. */
+  checkHasWorked(error: unknown): void {
+    const calls = this.records.slice(this.given);
+    const { point, failure } = calls[calls.length - 1];
+    const limit = SLIPS.includes(failure?.cause ?? '') ? MOST_SLIPS : MOST_THROWS;
+    if (calls.length < limit || !calls.every(threw)) return;
+    const last = `last at ${show(point)} with: ${failure?.message}`;
+    const fix = 'if it is meant to fail there, return -Infinity, or give a start at which it works';
+    throw new Error(`the log likelihood threw on all ${calls.length} calls, ${last} (${fix})`, { cause: error });
+  }
+
+  /** Throws with the counts by cause, unless there is a usable value. */
+  checkHasValue(): void {
+    if (this.usable > 0) return;
+    const { length } = this.records;
+    const zeros = length > this.failures ? [`${length - this.failures} × -Infinity`] : [];
+    const failed = failuresOf(this.records).map(({ cause, count, message }) => `${count} × ${cause} (${message})`);
+    const counts = [...zeros, ...failed].join(', ');
+    throw new Error(
+      `none of ${length} calls gave a finite log likelihood: ${counts}; give a start at which it is finite`,
+    );
+  }
+
+  /** If the function has broken down: how, and the records from before it did. */
+  get breakdown(): { reason: string; before: readonly EvaluationRecord[] } | undefined {
+    const broken = brokenTail(this.records);
+    if (broken === 0) return undefined;
+    return {
+      reason: `the last ${broken} calls all threw (${this.records.at(-1)?.failure?.message})`,
+      before: this.records.slice(0, -broken),
+    };
+  }
+
+  private readPrevious(previous: unknown): EvaluationRecord[] {
+    const entries = isRecord(previous) ? previous.records : previous;
+    if (!Array.isArray(entries)) {
+      throw new TypeError(`previous must be an earlier result, or a list of { point, value }, not ${show(previous)}`);
+    }
+    return entries.map((entry, i) => {
+      if (!isRecord(entry)) throw new TypeError(`previous[${i}] must be { point, value }, not ${show(entry)}`);
+      const point = this.read(entry.point, `previous[${i}].point`);
+      if (entries === previous) return recordOfValue(point, entry.value);
+      // The importance samples of an earlier run are ordinary evaluations to this one.
+      return { ...entry, point, ...(entry.purpose === 'importance' && { purpose: 'learn' }) } as EvaluationRecord;
+    });
+  }
 }

@@ -1,7 +1,7 @@
 // A method is a choice of parts for the one loop.
 import { selectRows } from '../numerics/matrix.js';
 import { type Acquisition, acquisitions } from './choice/acquisitions.js';
-import { rank } from './ledger.js';
+import { rank } from './data.js';
 import { buildModel, type Model, type Situation, supportOf } from './round/modelling.js';
 import { type StoppingRule, stoppingRules } from './stopping.js';
 import { quadraticTerms } from './surrogate/model.js';

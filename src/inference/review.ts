@@ -1,12 +1,13 @@
 // Takes stock of the evaluations so far. A pure function of them, of the seed and of the review before.
-import { toRows } from '../numerics/matrix.js';
-import { moments } from '../numerics/moments.js';
+import { selectRows, toRows } from '../numerics/matrix.js';
+import { moments, standardDeviations } from '../numerics/moments.js';
 import { Random } from '../numerics/random.js';
 import type { Choice } from './choice/choice.js';
 import { type Feelers, feelers } from './choice/feelers.js';
 import { Opening } from './choice/opening.js';
 import { audit, beyond, ridgeEnds, twin } from './choice/precautions.js';
-import { dataOf, type EvaluationRecord, rank } from './ledger.js';
+import { dataOf, rank } from './data.js';
+import type { EvaluationRecord } from './records.js';
 import { advance, finalSample, outsetFrom, type Round } from './round/round.js';
 import type { WeightedSample } from './sampling/sample.js';
 import { NOT_SEARCHED, type SearchReport, search } from './search/search.js';
@@ -32,18 +33,30 @@ const openingCloud = ({ space, settings }: Setup): Cloud =>
 export const feelersOf = (setup: Setup, records: readonly EvaluationRecord[]): Feelers | undefined =>
   feelers(dataOf(records, setup.space), setup.space, () => openingCloud(setup));
 
+/** Where the mass is first taken to be. Given more than twice an opening's values, among the better half of them. */
+function firstCloud(setup: Setup, records: readonly EvaluationRecord[]): Cloud {
+  const { space, method } = setup;
+  const data = dataOf(records, space);
+  const { order } = rank(data, 1);
+  const best = order.slice(0, order.length >> 1);
+  const points = selectRows(data.points, best);
+  const isEnough = best.length > method.initialPoints(space.dimension, false);
+  if (isEnough && standardDeviations(moments(points).covariance).every((sd) => sd > 0)) return { points };
+  return feelersOf(setup, records)?.cloud ?? openingCloud(setup);
+}
+
 function nextRound(setup: Setup, records: readonly EvaluationRecord[], previous?: Round): Round {
   const old = previous?.model.space ?? setup.space;
   const seen = dataOf(records, old);
   const best = records[rank(seen, previous?.temperature ?? 1).order[0]].point;
-  const space = old.centredOn(old.names.map((name) => best[name]));
+  const space = old.centredOn(old.valuesOf(best));
   const here = { ...setup, space };
   const random = new Random(setup.settings.seed, STREAM.round, records.length);
   if (previous && space === old) return advance(here, previous, seen, random);
   // Moving the cut of a periodic parameter changes the coordinates, so the model starts afresh from its particles.
   const cloud = previous
     ? { points: space.toWorking(old.toValues(previous.population.points)) }
-    : (feelersOf(here, records)?.cloud ?? openingCloud(here));
+    : firstCloud(here, records);
   return advance(
     here,
     { ...outsetFrom(cloud), temperature: previous?.temperature ?? Infinity },

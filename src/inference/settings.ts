@@ -14,8 +14,8 @@ import {
 } from '../numerics/checks.js';
 import { drawSeed } from '../numerics/random.js';
 import type { Acquisition } from './choice/acquisitions.js';
-import type { EvaluationRecord, Value } from './ledger.js';
 import { METHODS, type Method, methodOf } from './methods.js';
+import type { EvaluationRecord, Value } from './records.js';
 import { type JointPrior, type Point, Space } from './space.js';
 import type { StoppingRule } from './stopping.js';
 import { quadraticTerms } from './surrogate/model.js';

@@ -91,6 +91,10 @@ export class Space {
     return this.map(probabilities, (p, k) => this.axes[k].fromValue(this.priors[k].quantile(p)));
   }
 
+  valuesOf(point: Point): number[] {
+    return this.names.map((name) => point[name]);
+  }
+
   named(values: ArrayLike<number>): Point {
     return Object.fromEntries(this.names.map((name, k) => [name, values[k]]));
   }

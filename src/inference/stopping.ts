@@ -1,7 +1,7 @@
 import { cholesky } from '../linalg/cholesky.js';
 import { checkInteger, checkPositive } from '../numerics/checks.js';
 import { dot, fromRows } from '../numerics/matrix.js';
-import { type EvaluationRecord, isUsable } from './ledger.js';
+import { type EvaluationRecord, isUsable } from './records.js';
 
 /** Where a run stood at the end of one round of learning. */
 export interface RoundSummary {

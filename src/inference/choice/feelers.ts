@@ -1,7 +1,7 @@
 // When the opening finds just one finite point, the support may be a sliver in some directions and wide in others.
 // Feelers find out which: along each axis in turn, ever shorter steps from that point, until one stays finite.
 import { matrix, row, selectRows, vector } from '../../numerics/matrix.js';
-import type { Data } from '../ledger.js';
+import type { Data } from '../data.js';
 import type { Space } from '../space.js';
 import { type Cloud, location } from '../surrogate/frame.js';
 

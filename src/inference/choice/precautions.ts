@@ -2,7 +2,7 @@
 import { argmax, matrix, row, selectRows, stack, sum, vector } from '../../numerics/matrix.js';
 import { moments, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
-import { type Data, rank } from '../ledger.js';
+import { type Data, rank } from '../data.js';
 import type { Round } from '../round/round.js';
 import { Ellipsoid } from '../sampling/mixture.js';
 import type { WeightedSample } from '../sampling/sample.js';

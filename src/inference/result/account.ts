@@ -1,5 +1,5 @@
 import type { Matrix } from '../../numerics/matrix.js';
-import type { EvaluationRecord } from '../ledger.js';
+import type { EvaluationRecord } from '../records.js';
 import type { SearchReport } from '../search/search.js';
 import type { PlainSettings } from '../settings.js';
 import type { RoundSummary } from '../stopping.js';

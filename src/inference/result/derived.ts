@@ -1,5 +1,5 @@
 import { selectRows } from '../../numerics/matrix.js';
-import { type Data, rank } from '../ledger.js';
+import { type Data, rank } from '../data.js';
 import type { Landscape } from '../surrogate/landscape.js';
 import { quadraticTerms } from '../surrogate/model.js';
 import { fitRadial } from '../surrogate/radial.js';

@@ -1,7 +1,7 @@
 import { dot, sum } from '../../numerics/matrix.js';
 import { effectiveSize, normalise } from '../../numerics/moments.js';
 import { logSumExp } from '../../numerics/special.js';
-import { type EvaluationRecord, isUsable } from '../ledger.js';
+import { type EvaluationRecord, isUsable } from '../records.js';
 import type { ImportanceCheck } from './account.js';
 import type { Posterior } from './posterior.js';
 import type { Estimate } from './summary.js';

@@ -2,7 +2,7 @@ import type { Prior } from '../../distributions/priors.js';
 import { checkFunction, checkInteger, show } from '../../numerics/checks.js';
 import { fromRows, type Matrix, matrix, row, vector } from '../../numerics/matrix.js';
 import { Random } from '../../numerics/random.js';
-import { type Failure, failuresOf, isUsable, type Prediction, readPoint } from '../ledger.js';
+import { type Failure, failuresOf, isUsable, type Prediction, readPoint } from '../records.js';
 import { logDensity, Sampler } from '../sampling/particles.js';
 import type { Point } from '../space.js';
 import { STREAM } from '../streams.js';
@@ -55,7 +55,7 @@ export class Posterior<Name extends string = string> {
     this.evaluations = account.records.length;
     this.failures = failuresOf(account.records);
     const ranked = account.records.filter(isUsable).sort((a, b) => b.logLikelihood - a.logLikelihood);
-    const best = ranked.find(({ point }) => landscape.space.allows(readPoint(names, point)));
+    const best = ranked.find(({ point }) => landscape.space.allows(landscape.space.valuesOf(point)));
     if (best) this.best = { point: best.point, logLikelihood: best.logLikelihood };
   }
 

@@ -23,8 +23,8 @@ import {
   recordOf,
   toPlain,
 } from '../../numerics/stored.js';
-import { PURPOSES, readPoint } from '../ledger.js';
 import { METHODS } from '../methods.js';
+import { PURPOSES, readPoint } from '../records.js';
 import { MAX_PARAMETERS } from '../settings.js';
 import { Space } from '../space.js';
 import type { Landscape } from '../surrogate/landscape.js';

@@ -26,7 +26,8 @@ export function describe(posterior: Posterior): string {
     ...Object.entries(posterior.derived).map(cells),
   ];
   const widths = HEADINGS.map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
-  const estimate = ({ value, sd }: typeof logEvidence): string => `${withError(value, sd)} ± ${withError(sd, sd)}`;
+  const estimate = ({ value, sd }: typeof logEvidence): string =>
+    sd < Infinity ? `${withError(value, sd)} ± ${withError(sd, sd)}` : 'unknown';
   return [
     `${converged ? 'Converged' : 'NOT CONVERGED'} after ${evaluations} evaluation${evaluations === 1 ? '' : 's'} (seed ${seed}): ${plain(stopReason)}.`,
     '',

@@ -2,7 +2,7 @@
 import { dot, type Matrix, stack, sum, vector } from '../../numerics/matrix.js';
 import { normalise } from '../../numerics/moments.js';
 import { logSumExp } from '../../numerics/special.js';
-import type { Data } from '../ledger.js';
+import type { Data } from '../data.js';
 import { Ellipsoid } from '../sampling/mixture.js';
 import { type Population, type Scored, select } from '../sampling/particles.js';
 import { meanSensitivities } from '../surrogate/hyperuncertainty.js';

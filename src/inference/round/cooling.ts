@@ -1,7 +1,7 @@
 // Cools particles on a model, as far as its accuracy allows.
 import { row, selectRows, vector } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
-import { type Data, rank } from '../ledger.js';
+import { type Data, rank } from '../data.js';
 import { type Ellipsoid, type Mixture, mainComponent } from '../sampling/mixture.js';
 import { type Population, Sampler } from '../sampling/particles.js';
 import { NO_VOLUME } from '../sampling/sample.js';

@@ -1,6 +1,6 @@
 // From evaluations to a landscape, at a given temperature and in the frame of a given cloud.
 import { concatenate, type Matrix, selectRows, stack } from '../../numerics/matrix.js';
-import { type Data, rank } from '../ledger.js';
+import { type Data, rank } from '../data.js';
 import type { Space } from '../space.js';
 import { type Fitted, refit } from '../surrogate/contest.js';
 import { carry } from '../surrogate/fitting.js';

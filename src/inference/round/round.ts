@@ -1,7 +1,7 @@
 // One round of learning: model the evaluations, cool particles on the model, and assess it on them.
 import { clamp, concatenate, row, selectRows, stack, vector } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
-import { type Data, rank } from '../ledger.js';
+import { type Data, rank } from '../data.js';
 import { Ellipsoid, type Mixture } from '../sampling/mixture.js';
 import { outline, type Population } from '../sampling/particles.js';
 import { sampleTarget, type WeightedSample } from '../sampling/sample.js';

@@ -9,7 +9,7 @@ import { standardDeviations } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { Sobol } from '../../numerics/sobol.js';
 import { multiplyTransposed } from '../../wasm/linalg.js';
-import type { Data } from '../ledger.js';
+import type { Data } from '../data.js';
 import type { Round } from '../round/round.js';
 import { Ellipsoid, logGaussianMixture, type Mixture, mainComponent } from '../sampling/mixture.js';
 import { outline } from '../sampling/particles.js';

@@ -2,7 +2,8 @@
 import { argmax, row, sum } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import type { Choice } from '../choice/choice.js';
-import type { Data, EvaluationRecord, Purpose } from '../ledger.js';
+import type { Data } from '../data.js';
+import type { EvaluationRecord, Purpose } from '../records.js';
 import type { Round } from '../round/round.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { cover } from './coverage.js';

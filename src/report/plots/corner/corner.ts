@@ -1,5 +1,5 @@
 // The corner plot: each parameter's marginal density, and the joint density of each pair.
-import { type EvaluationRecord, isUsable } from '../../../inference/ledger.js';
+import { type EvaluationRecord, isUsable } from '../../../inference/records.js';
 import type { Posterior } from '../../../inference/result/posterior.js';
 import type { Point } from '../../../inference/space.js';
 import { checkChoice, checkFinite, checkInteger, checkKeys } from '../../../numerics/checks.js';

@@ -1,0 +1,108 @@
+// What is kept of each call, and how a user's value or error becomes that.
+import { checkFinite, checkKeys, checkNonNegative, isRecord, show } from '../numerics/checks.js';
+import type { Point } from './space.js';
+
+/** What the likelihood returns: its logarithm, alone or with its noise and with quantities derived on the way. */
+export type Value = number | { logLikelihood: number; sd?: number; derived?: Record<string, number> };
+
+export interface Prediction {
+  readonly mean: number;
+  /** Of the value that a call would return, so noise is included. */
+  readonly sd: number;
+}
+
+/** One finished call. */
+export interface EvaluationRecord<Name extends string = string> {
+  readonly point: Point<Name>;
+  /** NaN if the call threw. */
+  readonly logLikelihood: number;
+  readonly sd?: number;
+  readonly derived?: Readonly<Record<string, number>>;
+  /** Present if the call threw or gave NaN. The cause is the error's name. */
+  readonly failure?: { readonly cause: string; readonly message: string };
+  /** What the surrogate expected before it saw the value. */
+  readonly predicted?: Prediction & {
+    /** The factor on the model's own variance that this sd includes, for its earlier errors and its hyperparameters. */
+    readonly inflation: number;
+  };
+  /** Why the point was chosen; absent for points that were not asked for. */
+  readonly purpose?: Purpose;
+}
+
+export const PURPOSES = [
+  'start',
+  'feeler',
+  'climb',
+  'learn',
+  'boundary',
+  'beyond',
+  'ridge',
+  'noise',
+  'lead',
+  'search',
+  'importance',
+] as const;
+export type Purpose = (typeof PURPOSES)[number];
+
+/** The calls that failed for one cause, and the first of them. */
+export interface Failure<Name extends string = string> {
+  readonly cause: string;
+  readonly count: number;
+  readonly point: Point<Name>;
+  readonly message: string;
+}
+
+/** Log likelihoods at or below this are a way of writing "forbidden". */
+const FORBIDDEN = -1e20;
+
+/** The values of a point, in the order of `names`. */
+export function readPoint(names: readonly string[], point: unknown, path = 'point'): number[] {
+  checkKeys(path, point, names);
+  return names.map((name) => checkFinite(`${path}.${name}`, (point as Point)[name]));
+}
+
+export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
+  const { logLikelihood, sd, derived }: Record<string, unknown> = isRecord(value) ? value : { logLikelihood: value };
+  if (typeof logLikelihood !== 'number' || logLikelihood === Infinity) {
+    const fix =
+      logLikelihood === Infinity
+        ? 'a likelihood must be finite, so keep the bounds off its pole'
+        : 'return a number, or { logLikelihood, sd, derived }';
+    throw new TypeError(`the log likelihood at ${show(point)} was ${show(value)}; ${fix}`);
+  }
+  if (isRecord(value)) checkKeys(`the value at ${show(point)}`, value, ['logLikelihood', 'sd', 'derived']);
+  if (
+    derived !== undefined &&
+    !(isRecord(derived) && Object.values(derived).every((entry) => typeof entry === 'number'))
+  ) {
+    throw new TypeError(`derived at ${show(point)} was ${show(derived)}; it must be an object of numbers`);
+  }
+  return {
+    point,
+    logLikelihood,
+    ...(sd !== undefined && logLikelihood > FORBIDDEN && { sd: checkNonNegative(`sd at ${show(point)}`, sd) }),
+    ...(derived !== undefined && { derived: { ...(derived as Record<string, number>) } }),
+    ...(Number.isNaN(logLikelihood) && { failure: { cause: 'NaN', message: 'the log likelihood was NaN' } }),
+  };
+}
+
+export function recordOfError(point: Point, error: unknown): EvaluationRecord {
+  const { name, message } = isRecord(error) ? error : { name: undefined, message: error };
+  const failure = {
+    cause: typeof name === 'string' ? name : 'Error',
+    message: typeof message === 'string' ? message : show(error),
+  };
+  return { point, logLikelihood: Number.NaN, failure };
+}
+
+export const isUsable = ({ logLikelihood }: EvaluationRecord): boolean => logLikelihood > FORBIDDEN;
+
+export function failuresOf<Name extends string>(records: readonly EvaluationRecord<Name>[]): Failure<Name>[] {
+  const byCause = new Map<string, Failure<Name>>();
+  for (const { point, failure } of records) {
+    if (!failure) continue;
+    const first = byCause.get(failure.cause) ?? { ...failure, point, count: 0 };
+    byCause.set(failure.cause, { ...first, count: first.count + 1 });
+  }
+  return [...byCause.values()];
+}

@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { InferenceLearner } from '../../src/index.js';
+import { counted, curved, curvedAnswer, expectRight, run, seed } from './helpers.js';
+
+/** The curved ridge, until its call after `good` goes wrong for ever. */
+function failingAfter(good, wrong) {
+  let calls = 0;
+  return { ...curved, logLikelihood: (point) => (++calls <= good ? curved.logLikelihood(point) : wrong()) };
+}
+
+test('a function that breaks down ends the run, and its throws are not learned as zeros', async () => {
+  const broken = await run(failingAfter(14, () => expect.unreachable('no licence')));
+  expect([broken.converged, broken.evaluations]).toEqual([false, 14 + 25]);
+  expect(broken.stopReason).toMatch(/last 25 calls all threw.*no licence/);
+  for (const { point } of broken.records.slice(14)) expect(broken.surrogate(point).mean).toBeGreaterThan(-Infinity);
+
+  const mended = await run({ ...curved, previous: broken });
+  expectRight(mended, curvedAnswer);
+  expect(mended.failures).toEqual([]);
+});
+
+test('an error that ends a run carries its evaluations, and the next run can start from them', async () => {
+  const error = await run(failingAfter(12, () => 'oops')).catch((thrown) => thrown);
+  expect(error.message).toMatch(/"oops"/);
+  expect(error.records).toHaveLength(12);
+  const { calls, logLikelihood } = counted(curved.logLikelihood);
+  const posterior = await run({ ...curved, logLikelihood, previous: error });
+  expectRight(posterior, curvedAnswer);
+  expect(posterior.evaluations).toBe(12 + calls.length);
+});
+
+test('the values of a finished run, told again as a bare list, need only a few more', async () => {
+  const { records } = await run({ ...curved, tolerance: 1e-4 });
+  const previous = records.map(({ point, logLikelihood }) => ({ point, value: logLikelihood }));
+  const { calls, logLikelihood } = counted(curved.logLikelihood);
+  expectRight(await run({ ...curved, logLikelihood, previous }), curvedAnswer);
+  expect(calls.length).toBeLessThan(records.length / 2);
+});
+
+test('with many slots, a precaution that is under way is not taken again', () => {
+  const parameters = { x: [-6, 6], y: [-4, 12], z: [-5, 5] };
+  const learner = new InferenceLearner({ parameters, seed, search: 0 });
+  for (const pending = learner.ask(8); pending.length > 0; pending.push(...learner.ask(8 - pending.length))) {
+    const point = pending.shift();
+    learner.tell(point, curved.logLikelihood(point) - point.z ** 2);
+  }
+  const { converged, records } = learner.result();
+  expect(converged).toBe(true);
+  expect(records.filter(({ purpose }) => purpose === 'ridge').length).toBeLessThanOrEqual(4);
+});

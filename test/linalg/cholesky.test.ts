@@ -7,7 +7,7 @@ import { multiplyTransposed } from '../../src/wasm/linalg.js';
 import { build, distance, naiveCholesky, times, transposed } from './naive.js';
 
 const between = (first, last) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
-/** Tiles have 4 rows and sweeps 32. */
+/** Tiles have 4 rows. Sizes that take several sweeps are in sweeps.test.ts. */
 const SIZES = [...between(1, 13), ...between(27, 37), ...between(63, 69), 96, 97, 131];
 const flat = (rows) => Float64Array.from(rows.flat());
 const normals = (random, rows, columns) => build(rows, columns, () => random.normal());

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { InferenceLearner } from '../../src/index.js';
-import { counted, curved, curvedAnswer, expectRight, run, seed } from './helpers.js';
+import { Random } from '../../src/numerics/random.js';
+import { counted, curved, curvedAnswer, expectRight, logNormal, run, seed } from './helpers.js';
 
 /** The curved ridge, until its call after `good` goes wrong for ever. */
 function failingAfter(good, wrong) {
@@ -47,4 +48,14 @@ test('with many slots, a precaution that is under way is not taken again', () =>
   const { converged, records } = learner.result();
   expect(converged).toBe(true);
   expect(records.filter(({ purpose }) => purpose === 'ridge').length).toBeLessThanOrEqual(4);
+});
+
+test.each([0, 0.05])('a peak far above every early value is climbed to, with noise of %d', async (noise) => {
+  const random = new Random(seed);
+  const posterior = await run({
+    parameters: { x: [-1000, 1000], y: [-1000, 1000], z: [-1000, 1000] },
+    logLikelihood: ({ x, y, z }) =>
+      logNormal(x, 321, 0.1) + logNormal(y, x - 800, 0.01) + logNormal(z, 5, 1) + noise * random.normal(),
+  });
+  expectRight(posterior, { logZ: -3 * Math.log(2000), moments: { x: [321, 0.1], y: [-479, 0.1005], z: [5, 1] } });
 });

@@ -126,7 +126,9 @@ function appended({ shape, scaling, training: old, gp }: Surrogate, added: Train
 
 /** A point whose discount has grown to this many depths of the bulk teaches nothing, and only slows the fit… */
 const USELESS_DEPTH = 3;
-/** …but the best are always kept: this many times those that fix the quadratic, and a few. */
+/** …though a discount is taken at no more than this, or a model that needs less could never show it… */
+const STEEPEST_DISCOUNT = 0.01;
+/** …and the best are always kept: this many times those that fix the quadratic, and a few. */
 const KEPT_TIMES = 1.5;
 const KEPT_FEW = 10;
 
@@ -150,7 +152,7 @@ function learnSurrogate(
     return { ...previous, seen: n, surrogate: appended(previous.surrogate, added) };
   }
   const scaling = { reference: data.values[order[0]], temperature };
-  const discount = previous ? Math.exp(previous.fitted.shape.theta[THETA.discount]) : 0;
+  const discount = previous ? Math.min(STEEPEST_DISCOUNT, Math.exp(previous.fitted.shape.theta[THETA.discount])) : 0;
   const isUseful = (i: number, place: number): boolean =>
     place < KEPT_TIMES * quadraticTerms(d) + KEPT_FEW || discount * drops[i] ** 1.5 < USELESS_DEPTH * bulkDepth(d);
   const problem = { space, cloud, training: trainingOf(data, order.filter(isUseful), drops, scaling) };
@@ -165,6 +167,30 @@ function learnSurrogate(
   };
 }
 
+/** The surrogate still hopes for mass at a point if this many sd above its mean is within the anchors' depth. */
+const HOPE = 2;
+
+/**
+ * A deep value is discounted so much that the surrogate may stay unsure of its place, and ask for it again and again.
+ * Such places are told to it as being at the depth of a cliff, give or take one of the bulk. They are not fitted to.
+ */
+function disabused(surrogate: Surrogate, deep: Matrix): Surrogate {
+  const { reference, temperature } = surrogate.scaling;
+  const depth = bulkDepth(deep.columns);
+  const { mean, sd } = surrogate.predict(deep);
+  const isHopeful = (j: number): boolean =>
+    sd[j] > depth * temperature && mean[j] + HOPE * sd[j] > reference - ANCHOR_DEPTH * depth * temperature;
+  const points = selectRows(deep, Array.from(mean.keys()).filter(isHopeful));
+  if (points.rows === 0) return surrogate;
+  const all = (value: number): Float64Array => new Float64Array(points.rows).fill(value);
+  return appended(surrogate, {
+    points,
+    heights: all(-CLIFF_DEPTH * depth),
+    declared: all(depth ** 2),
+    remoteness: all(0),
+  });
+}
+
 export function buildModel(previous: Model | undefined, situation: Situation): Model {
   const { space, data, cloud, temperature, radius } = situation;
   const { drops, order } = rank(data, temperature);
@@ -176,7 +202,9 @@ export function buildModel(previous: Model | undefined, situation: Situation): M
 
   const isDeep = (i: number): boolean => drops[i] > CLIFF_DEPTH * depth;
   const deep = order.filter(isDeep);
-  const predicted = learned.surrogate.mean(selectRows(data.points, deep));
+  const deepPoints = selectRows(data.points, deep);
+  const surrogate = disabused(learned.surrogate, deepPoints);
+  const predicted = surrogate.mean(deepPoints);
   const cliffs = new Set(
     deep.filter((i, j) => drops[i] - (predicted[j] - data.values[i]) / temperature < MASS_DEPTH * depth),
   );
@@ -186,5 +214,5 @@ export function buildModel(previous: Model | undefined, situation: Situation): M
     (i) => data.values[i] === -Infinity || cliffs.has(i),
     (i) => cliffs.size > 0 && isDeep(i),
   );
-  return { ...learned, space, reach, support };
+  return { ...learned, surrogate, space, reach, support };
 }

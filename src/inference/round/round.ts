@@ -8,7 +8,7 @@ import { sampleTarget, type WeightedSample } from '../sampling/sample.js';
 import type { Setup } from '../settings.js';
 import { NEARLY } from '../stopping.js';
 import type { Cloud } from '../surrogate/frame.js';
-import { targetOf } from '../surrogate/landscape.js';
+import { ceilingOf, targetOf } from '../surrogate/landscape.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { type Assessment, assess, hyperparameterFactor } from './assessment.js';
 import { type Cooled, cool, covering, PRESSING } from './cooling.js';
@@ -39,7 +39,7 @@ export interface Round extends Outset {
   readonly population: Population;
   readonly summit: Float64Array;
   readonly assessment: Assessment;
-  /** Whether the particles are of the posterior itself, free of the reach and no longer moving. */
+  /** Whether the particles are of the posterior itself, free of the reach and the ceiling, and no longer moving. */
   readonly isSettled: boolean;
   /** Whether they have suddenly left a well-known bulk, which is most often for a false peak. */
   readonly isExcursion: boolean;
@@ -177,7 +177,9 @@ export function advance(setup: Setup, previous: Outset, data: Data, random: Rand
     [before, last] = [last, pass(setup, { ...last, isStale: true }, data, random)];
   }
   const { model, temperature, radius, ladder, isAccurate, drift, confined } = last;
-  const isStill = temperature === 1 && drift < SETTLED_DRIFT;
+  const population = ladder[ladder.length - 1];
+  const isStill =
+    temperature === 1 && drift < SETTLED_DRIFT && Math.max(...population.logLikelihood) < ceilingOf(model);
   const isExcursion = previous.isTrusted === true && !isAccurate && drift > LEAP_DRIFT;
   // An excursion is tested before the frame follows it.
   const { cloud, proposal } = isExcursion ? previous : last;
@@ -185,7 +187,7 @@ export function advance(setup: Setup, previous: Outset, data: Data, random: Rand
     ...{ model, temperature, cloud, proposal, radius, isExcursion },
     ...assessFully(setup, last, data, previous.hyper),
     evaluations: data.values.length,
-    population: ladder[ladder.length - 1],
+    population,
     summit: row(data.points, rank(data, temperature).order[0]),
     isStale: !isExcursion && drift > STALE_DRIFT,
     isTrusted: isStill && isAccurate,

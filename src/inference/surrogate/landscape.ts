@@ -16,12 +16,19 @@ export interface Landscape {
   readonly reach?: Region;
 }
 
-/** The density to sample. Points whose support level is below `edge` have none: 0 is the best guess of the boundary. */
-export function targetOf({ space, surrogate, support, reach }: Landscape, edge: number): Target {
-  // A flexible surrogate gets far above the best value only by extrapolating wildly, so such heights are compressed.
+/** Unless it is exact, a quadratic gets far above the best value only by extrapolating wildly: past this, it is compressed. */
+export function ceilingOf({ surrogate, space }: Landscape): number {
   const { reference, temperature } = surrogate.scaling;
-  const ceiling =
-    surrogate.shape.form.kind === 'flexible' ? reference + bulkDepth(space.dimension) * temperature : Infinity;
+  return surrogate.shape.form.kind === 'radial' || surrogate.isExact
+    ? Infinity
+    : reference + bulkDepth(space.dimension) * temperature;
+}
+
+/** The density to sample. Points whose support level is below `edge` have none: 0 is the best guess of the boundary. */
+export function targetOf(landscape: Landscape, edge: number): Target {
+  const { space, surrogate, support, reach } = landscape;
+  const { temperature } = surrogate.scaling;
+  const ceiling = ceilingOf(landscape);
   return (points: Matrix) => {
     const logPrior = space.logPrior(points);
     const logLikelihood = new Float64Array(points.rows);

@@ -7,7 +7,7 @@
 import { Conditioned } from '../../gp/conditioned.js';
 import { compositeProgram, leafProgram } from '../../kernels/program.js';
 import { clamp, type Matrix, matrix, vector } from '../../numerics/matrix.js';
-import type { Program } from '../../wasm/kernels.js';
+import { kernelDiagonal, type Program } from '../../wasm/kernels.js';
 import { multiplyTransposed } from '../../wasm/linalg.js';
 import { bentCoordinates, type Frame } from './frame.js';
 import { bulkDepth, Warp } from './warp.js';
@@ -164,6 +164,11 @@ export function condition(terms: Program[], { x, y, noise }: Conditioned['data']
   return Conditioned.on(compositeProgram('sum', terms), { x, y, noise }, JITTER);
 }
 
-/** Σ residual²/noise, where the residual at each point is its noise variance times its weight. */
-export const chiSquare = ({ data, weights }: Conditioned): number =>
-  weights.reduce((total, weight, i) => total + data.noise[i] * weight * weight, 0);
+/** Σ residual²/noise. A residual is the point's weight times all that was added to its variance, jitter included. */
+export function chiSquare({ program, data, weights, jitter }: Conditioned): number {
+  const prior = kernelDiagonal(program, data.x);
+  return weights.reduce(
+    (total, weight, i) => total + (weight * (data.noise[i] + jitter * prior[i])) ** 2 / data.noise[i],
+    0,
+  );
+}

@@ -1,6 +1,6 @@
 import type { Conditioned } from '../../gp/conditioned.js';
 import { type Matrix, sum, vector } from '../../numerics/matrix.js';
-import { NOISE_FLOOR } from './hyperprior.js';
+import { LEAST_DISCOUNT, NOISE_FLOOR } from './hyperprior.js';
 import { condition, featuresOf, kernelTerms, observe, type Shape, THETA, type Training, warpOf } from './model.js';
 import type { Warp } from './warp.js';
 
@@ -42,7 +42,8 @@ export class Surrogate {
   /** Whether it is a rigid model that needs neither noise nor a discount to pass through every value. */
   get isExact(): boolean {
     const { form, theta } = this.shape;
-    const remotest = Math.exp(theta[THETA.discount]) * Math.sqrt(Math.max(...this.training.remoteness));
+    const discount = Math.max(0, Math.exp(theta[THETA.discount]) - 2 * LEAST_DISCOUNT);
+    const remotest = discount * Math.sqrt(Math.max(...this.training.remoteness));
     return form.kind === 'rigid' && Math.hypot(this.typicalNoise, remotest) < EXACT_NOISE;
   }
 

@@ -1,7 +1,7 @@
 // Every routine works on addresses that the caller supplies and allocates nothing. See panels.ts for the layouts.
 export { crossKernel, diagonalKernel, gramKernel, kernelGradient, weightedKernelSum } from './kernels/builds';
 export { cholesky, updateFactor } from './linalg/factor';
-export { inverse, multiplyVector, subtractProducts, sumSquares } from './linalg/products';
+export { inverse, multiplyVector, subtractLowerProducts, subtractProducts, sumSquares } from './linalg/products';
 export { solveLower, solveLowerPanels, solveUpper, solveUpperPanels } from './linalg/solve';
 export { packLower, packRows, padTriangle, unpackRows } from './panels';
 

@@ -16,6 +16,20 @@ export function subtractProducts(c: usize, a: usize, b: usize, rows: usize, colu
   }
 }
 
+/** C −= A Lᵀ, for rectangles A and C (rows × n, their columns padded to fours) and a lower triangle L. */
+export function subtractLowerProducts(c: usize, a: usize, triangle: usize, rows: usize, n: usize): void {
+  const tiles = panelCount(n);
+  const panels = panelCount(rows);
+  const sweep = sweepLength(n);
+  for (let start: usize = 0; start < panels; start += sweep) {
+    for (let q: usize = 0; q < tiles; q++) {
+      for (let p = start; p < min(start + sweep, panels); p++) {
+        subtractProduct(c + (p * tiles + q) * TILE, a + p * tiles * TILE, trianglePanel(triangle, q), 4 * q + 4);
+      }
+    }
+  }
+}
+
 /** Adds the product of a panel and a vector to four sums. */
 export function addPanelTimesVector(sums: usize, panel: usize, vector: usize, columns: usize): void {
   let top = v128.load(sums);

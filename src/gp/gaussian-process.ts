@@ -15,6 +15,8 @@ import { byName, restore, type StoredGaussianProcess, store } from './stored.js'
 
 /** The most numbers that one call of `sample` may return. */
 const MAX_SAMPLED = 2 ** 24;
+/** Each draw is an array of its own, which takes some hundreds of bytes however short it is. */
+const MAX_DRAWS = 1_000_000;
 
 function checkOverflow(values: Float64Array, perPoint = 1): Float64Array {
   for (let at = 0; at < values.length; at++) {
@@ -124,7 +126,7 @@ export class GaussianProcess {
     const { seed = drawSeed() } = options;
     const random = new Random(checkInteger('seed', seed, 0));
     const at = this.#checkPoints(points);
-    checkInteger('count', count, 0, Math.floor(MAX_SAMPLED / Math.max(1, at.rows)));
+    checkInteger('count', count, 0, Math.min(MAX_DRAWS, Math.floor(MAX_SAMPLED / at.rows)));
     const covariance = this.#covarianceAt(at);
     const mean = this.#addPriorMean(this.#process.mean(at));
     return drawJointly(mean, covariance, kernelDiagonal(this.#process.program, at), count, random);

@@ -20,6 +20,7 @@ export interface Core {
   solveUpperPanels(triangle: Address, n: number, rectangle: Address, rows: number): void;
   inverse(negated: Address, triangle: Address, n: number, upper: Address): void;
   subtractProducts(c: Address, a: Address, b: Address, rows: number, columns: number, inner: number): void;
+  subtractLowerProducts(c: Address, a: Address, triangle: Address, rows: number, n: number): void;
   multiplyVector(out: Address, rectangle: Address, vector: Address, rows: number, columns: number): void;
   sumSquares(out: Address, rectangle: Address, rows: number, columns: number): void;
   gramKernel(

@@ -49,10 +49,10 @@ export function putPanels({ rows, columns, data }: Matrix, width: number = colum
 }
 
 /** The core only subtracts products, so to add one, an operand goes in negated. */
-export function putNegatedPanels(a: Matrix): Address {
-  const panels = putPanels(a);
+export function putNegatedPanels(a: Matrix, width: number = a.columns): Address {
+  const panels = putPanels(a, width);
   const doubles = view();
-  for (let at = panels / 8, end = at + padded(a.rows) * a.columns; at < end; at++) doubles[at] = -doubles[at];
+  for (let at = panels / 8, end = at + padded(a.rows) * width; at < end; at++) doubles[at] = -doubles[at];
   return panels;
 }
 
@@ -137,6 +137,15 @@ export function addOuterProduct(factor: Triangle, v: Float64Array, sign: 1 | -1)
   const n = factor.size;
   const triangle = beginTriangle(n, factor);
   return finishFactor(core().updateFactor(triangle, n, put(v, padded(n)), sign, reserve(4 * padded(n))), n);
+}
+
+/** L z, for each row z. */
+export function multiplyRows(factor: Triangle, z: Matrix): Matrix {
+  const triangle = beginWith(factor);
+  const width = padded(factor.size);
+  const product = reserveZeros(padded(z.rows) * width);
+  core().subtractLowerProducts(product, putNegatedPanels(z, width), triangle, z.rows, factor.size);
+  return takePanels(product, z.rows, factor.size);
 }
 
 /** A Bᵀ. */

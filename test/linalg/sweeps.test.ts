@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { cholesky } from '../../src/linalg/index.js';
 import { dot, matrix, row, transpose, vector } from '../../src/numerics/matrix.js';
 import { Random } from '../../src/numerics/random.js';
-import { multiplyTransposed } from '../../src/wasm/linalg.js';
+import { multiplyRows, multiplyTransposed } from '../../src/wasm/linalg.js';
 import { distance } from './naive.js';
 
 const apply = (a, x) => vector(a.rows, (i) => dot(row(a, i), x));
@@ -20,4 +20,7 @@ it.each([255, 256, 257, 261, 509, 513])('factors, inverts, solves and multiplies
   expect(distance(apply(matrix(n, n, factor.inverse()), apply(a, x)), x)).toBeLessThan(1e-10);
   expect(distance(apply(a, apply(matrix(n, n, factor.solve(b.data, n)), x)), apply(b, x))).toBeLessThan(1e-10);
   expect(distance(apply(multiplyTransposed(a, b), x), apply(a, apply(transpose(b), x)))).toBeLessThan(1e-10);
+  expect(distance(apply(multiplyRows(factor.triangle, b), x), apply(b, apply(transpose(lower), x)))).toBeLessThan(
+    1e-10,
+  );
 });

@@ -85,7 +85,10 @@ export class Books {
   /** Values that are all zero have no scale, and so say nothing about what lies between them. */
   private assess(count: number): Assessment {
     const assessment = this.method.assess(count);
-    const rows = this.ledger.entries.slice(0, count).flatMap(({ values }) => (values ? [values] : []));
+    const rows = this.ledger.entries
+      .slice(0, count)
+      .map(({ values }) => values)
+      .filter((values) => values !== undefined);
     const { logValues, method } = this.settings;
     const warnings = [...assessment.warnings];
     const estimates = assessment.estimates.map((estimate, j, { length }) => {

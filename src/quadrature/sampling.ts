@@ -5,7 +5,7 @@ import { dot, vector } from '../numerics/matrix.js';
 import { type BayesianMethod, columnsOf } from './bayesian.js';
 import { type Estimate, estimateOf, halfWidth, multiplied, timesPowerOfTwo, unknown, widened } from './belief.js';
 import type { Design } from './design.js';
-import type { Entry, Ledger } from './ledger.js';
+import type { Ledger } from './ledger.js';
 import type { Assessment, Method } from './method.js';
 import type { Settings } from './settings.js';
 
@@ -32,30 +32,42 @@ const leftOut = (failed: number): string[] =>
       ]
     : [];
 
+/** An evaluation, by its place in the ledger, and the number of its group. */
+interface Member {
+  readonly place: number;
+  readonly group: number;
+}
+
 /** Evaluations that are a fair sample of the measure, in groups whose means are independent and unbiased. */
 interface Sample {
   readonly method: string;
   readonly description: string;
   next?(): readonly number[];
   /** Among the first `count` evaluations. */
-  members(count: number): (Entry & { group: number })[];
+  members(count: number): Member[];
 }
 
-export const designSample = (design: Design, ledger: Ledger): Sample => ({
-  method: design.replicates > 1 ? 'sobol' : 'monte-carlo',
-  description: design.replicates > 1 ? `${design.replicates} scrambled Sobol sequences` : 'independent draws',
-  next: () => design.next(ledger),
-  members(count) {
-    const members = [];
-    // Results come in any order, so a member may lie as far along the design as the points that have been spent.
-    for (let i = 0; i < ledger.spent && members.length < count; i++) {
-      const place = ledger.placeOf(design.at(i));
-      if (place < count)
-        members.push({ ...ledger.entries[place], group: design.replicates > 1 ? i % design.replicates : i });
-    }
-    return members;
-  },
-});
+export function designSample(design: Design, ledger: Ledger): Sample {
+  const isReplicated = design.replicates > 1;
+  // Looking a point up is slow, and once it is told its place never changes.
+  const told: Member[] = [];
+  return {
+    method: isReplicated ? 'sobol' : 'monte-carlo',
+    description: isReplicated ? `${design.replicates} scrambled Sobol sequences` : 'independent draws',
+    next: () => design.next(ledger),
+    members(count) {
+      const members = [];
+      // Results come in any order, so a member may lie as far along the design as the points that have been spent.
+      for (let i = 0; i < ledger.spent && members.length < count; i++) {
+        if (!(told[i]?.place < Infinity)) {
+          told[i] = { place: ledger.placeOf(design.at(i)), group: isReplicated ? i % design.replicates : i };
+        }
+        if (told[i].place < count) members.push(told[i]);
+      }
+      return members;
+    },
+  };
+}
 
 /** The draws of a Markov chain from `first` on. Means over long stretches of it are nearly independent. */
 export const chainSample = (first: number, ledger: Ledger): Sample => ({
@@ -64,8 +76,15 @@ export const chainSample = (first: number, ledger: Ledger): Sample => ({
   members: (count) =>
     ledger.entries
       .slice(first, count)
-      .map((entry, i) => ({ ...entry, group: Math.floor((i * STRETCHES) / (count - first)) })),
+      .map((_, i) => ({ place: first + i, group: Math.floor((i * STRETCHES) / (count - first)) })),
 });
+
+/** The total of `term` over each group, by the group's number. */
+function totalsByGroup(members: readonly Member[], term: (i: number) => number): Float64Array {
+  const totals = new Float64Array(members.reduce((most, { group }) => Math.max(most, group + 1), 0));
+  for (let i = 0; i < members.length; i++) totals[members[i].group] += term(i);
+  return totals;
+}
 
 /** Simple Monte Carlo, or randomised quasi-Monte Carlo with its error from independent replicates. */
 export class SamplingMethod implements Method {
@@ -83,31 +102,32 @@ export class SamplingMethod implements Method {
   assess(count: number, control?: (points: readonly (readonly number[])[]) => (Control | undefined)[]): Assessment {
     const { sample, ledger, settings } = this;
     const own = sample.members(count);
-    const good = own.filter(({ values }) => values);
+    const members = own.filter(({ place }) => ledger.entries[place].values);
+    const good = members.map(({ place }) => ledger.entries[place]);
     const failed = own.length - good.length;
-    const groups = new Map<number, number[]>();
-    for (const [i, { group }] of good.entries()) groups.get(group)?.push(i) ?? groups.set(group, [i]);
-    const used = [...groups.values()];
+    const sizes = totalsByGroup(members, () => 1);
+    const used = [...sizes.keys()].filter((group) => sizes[group] > 0);
     const controls = good.length > 0 ? control?.(good.map(({ point }) => point)) : undefined;
     const mass = massOf(settings.over);
     const estimates = columnsOf(good, settings).map(({ y, exponent }, j) => {
       const known = controls?.[j];
       const inUnits = (value: number) => timesPowerOfTwo(value, (known?.exponent ?? exponent) - exponent);
       const rest = known ? y.map((value, i) => value - inUnits(known.values[i] - known.integral)) : y;
-      const means = vector(used.length, (r) => average(vector(used[r].length, (i) => rest[used[r][i]])));
+      // Sums are taken about the first value, so that a constant is exact.
+      const totals = totalsByGroup(members, (i) => rest[i] - rest[0]);
+      const means = vector(used.length, (r) => rest[0] + totals[used[r]] / sizes[used[r]]);
       return multiplied(widened(meanOf(means, exponent), failed / own.length + inUnits(known?.rounding ?? 0)), mass);
     });
     const foreign = control ? 0 : count - own.length;
     const unused = foreign > 0 ? [`${foreign} points were not among those drawn for this seed, and were not used`] : [];
-    const weights = new Map(
-      used.flatMap((group) => group.map((i) => [good[i].point, mass / used.length / group.length])),
-    );
+    const weights = new Float64Array(count);
+    for (const { place, group } of members) weights[place] = mass / used.length / sizes[group];
     return {
       estimates,
       method: sample.method,
       description: sample.description,
       warnings: [...leftOut(failed), ...unused],
-      weights: ledger.entries.slice(0, count).flatMap(({ point, values }) => (values ? [weights.get(point) ?? 0] : [])),
+      weights: weights.filter((_, place) => ledger.entries[place].values),
     };
   }
 }

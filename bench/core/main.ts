@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { checkChoice, checkInteger } from '../../src/numerics/checks.js';
+import { benchAccuracy } from './accuracy.js';
 import { benchKernels } from './kernels.js';
 import { benchLinalg } from './linalg.js';
 import { benchMemory, benchStart } from './process.js';
@@ -16,6 +17,7 @@ const sections: Record<string, () => unknown> = {
   linalg: benchLinalg,
   kernels: benchKernels,
   regression: () => benchRegression(sizes, values.python),
+  accuracy: () => benchAccuracy(values.python),
   condition: () => benchCondition(sizes),
   start: benchStart,
   memory: () => benchMemory(Math.max(...sizes)),

@@ -13,7 +13,7 @@ const JOBS = {
 };
 type Job = keyof typeof JOBS;
 
-function runScikit(python: string, job: object): { ms: Record<Job, number>; mean: number[]; version: string } {
+export function runScikit(python: string, job: object): { ms: Record<Job, number>; mean: number[]; version: string } {
   const env = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1', MKL_NUM_THREADS: '1' };
   const input = JSON.stringify(job);
   return JSON.parse(execFileSync(python, ['bench/core/scikit.py'], { input, env, encoding: 'utf8' }));
@@ -38,7 +38,7 @@ export function benchRegression(sizes: number[], python?: string): void {
         batch: () => gp.predict(held.x),
         means: () => gp.predictMean(held.x),
       });
-      const peer = python ? runScikit(python, { x, y, points: held.x, kernel: family }) : undefined;
+      const peer = python ? runScikit(python, { x, y, points: held.x, kernel: family, timed: true }) : undefined;
       for (const job of Object.keys(JOBS) as Job[]) {
         const theirs = peer ? [figure(peer.ms[job]), ratio(peer.ms[job] / ms[job], JOBS[job].target)] : ['', ''];
         print(family, n, JOBS[job].label, figure(ms[job]), ...theirs);

@@ -15,6 +15,9 @@ x, y, points = (np.array(job[key]) for key in ("x", "y", "points"))
 
 
 def best_ms(task, repeats=3, seconds=0.3):
+    if not job["timed"]:
+        task()
+        return None
     times = []
     while len(times) < repeats or sum(times) < seconds:
         start = time.perf_counter()

@@ -1,7 +1,7 @@
 // Loads real exports in GetDist, ArviZ, CmdStanPy and pandas, and compares what they find with the posterior's summary.
 //
-//   micromamba create -y -p /tmp/readers -c conda-forge getdist arviz cmdstanpy
-//   node scripts/check-readers.mjs /tmp/readers/bin/python
+//   micromamba create -y -p ./build/readers -c conda-forge getdist arviz cmdstanpy
+//   node scripts/check-readers.mjs ./build/readers/bin/python
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';

@@ -40,7 +40,9 @@ export const defaultDirectory = (file: string): string => `${basename(file, extn
 async function importOptions(file: string): Promise<Settings> {
   readText(file);
   const module = await import(pathToFileURL(resolve(file)).href).catch((cause) => {
-    throw new SetupError(`${file}: ${cause}`, { cause });
+    // An import's error does not say where the slip is.
+    const hint = cause instanceof SyntaxError ? `; \`node --check ${file}\` may show the line` : '';
+    throw new SetupError(`${file}: ${cause}${hint}`, { cause });
   });
   if (isRecord(module.default)) return module.default;
   throw new SetupError(`${file} must export its options, as in: export default { parameters, logLikelihood }`);

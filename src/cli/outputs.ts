@@ -3,10 +3,10 @@
 import { basename, join } from 'node:path';
 import { blaming } from '../node/errors.js';
 import { replaceFile } from '../node/files.js';
-import { encode, evaluationsOf } from '../node/journal.js';
+import { evaluationsOf } from '../node/journal.js';
 import { journalOf, lastOpened, readStatus } from '../node/status.js';
 import { type ExportFormat, exportFiles, htmlReport } from '../report/index.js';
-import type { Result } from '../report/results.js';
+import { coordinateName, type Result } from '../report/results.js';
 import { duration } from '../report/words.js';
 import type { Flags } from './arguments.js';
 import { evaluationsCSV } from './tables.js';
@@ -20,8 +20,12 @@ export function publish(directory: string, result: Result, flags: Flags): void {
   const exports = ['csv', ...(flags.export ?? [])].map((format) =>
     blaming('cannot export', () => exportFiles(result, format as ExportFormat, { draws: flags.draws })),
   );
-  const { file, settings } = lastOpened(journal) ?? {};
-  const details = { ...(file && { 'model file': basename(file) }), 'settings given': encode(settings ?? {}) };
+  const { file } = lastOpened(journal) ?? {};
+  const coordinates = header.names.map((name, k) => `${coordinateName(k)} is ${name}`).join(', ');
+  const details = {
+    ...(file && { 'model file': basename(file) }),
+    ...(header.task === 'integrate' && { coordinates }),
+  };
   const files: Record<string, string> = {
     'report.html': htmlReport(result, { timing: { modelSeconds, overheadSeconds }, details }),
     'evaluations.csv': evaluationsCSV(header, evaluationsOf(entries)),

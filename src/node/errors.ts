@@ -1,4 +1,5 @@
 // The `name` of an error is the cause under which a run counts the failure.
+import { faultOf } from '../active/failures.js';
 
 /** The model ended with an error code or a fatal signal. */
 export class CrashError extends Error {
@@ -32,8 +33,10 @@ export interface Failure {
   message: string;
 }
 
-export const toFailure = (thrown: unknown): Failure =>
-  thrown instanceof Error ? { name: thrown.name, message: thrown.message } : { name: 'Error', message: String(thrown) };
+export function toFailure(thrown: unknown): Failure {
+  const { cause, message } = faultOf(thrown);
+  return { name: cause, message };
+}
 
 export const fromFailure = ({ name, message }: Failure): Error => Object.assign(new Error(message), { name });
 

@@ -25,6 +25,10 @@ export const checkResult = (name: string, value: unknown): Result =>
 export const resultFromJSON = (json: unknown): Result =>
   isRecord(json) && json.format === 'frugal-bayes/integral' ? Integral.fromJSON(json) : Posterior.fromJSON(json);
 
+/** Whether an integral overflows or underflows, and so is shown by its logarithm. */
+export const isOutOfRange = ({ value, log }: Integral): boolean =>
+  Number.isFinite(log.value) && (value === 0 || value === Infinity);
+
 /** The name of a coordinate of an integrand's argument. */
 export const coordinateName = (k: number): string => `x[${k}]`;
 

@@ -3,7 +3,7 @@ import { measureToJSON } from '../../distributions/measures.js';
 import type { Integral, IntegralEstimate } from '../../quadrature/integral.js';
 import { convergencePlot } from '../plots/convergence.js';
 import { nodesPlot } from '../plots/nodes.js';
-import { namesOf } from '../results.js';
+import { isOutOfRange, namesOf } from '../results.js';
 import { counted, estimateText, rounded, sentence } from '../words.js';
 import { plate, section, table, verdict } from './page.js';
 import type { Story } from './report.js';
@@ -18,11 +18,11 @@ function row(name: string, estimate: IntegralEstimate): string[] {
 }
 
 export function integralStory(integral: Integral): Story {
-  const { evaluations, stopReason, warnings, components, nodes, over, seed, method, model, value, sd, log } = integral;
+  const { evaluations, stopReason, warnings, components, nodes, over, seed, method, model, sd, log } = integral;
   const { integrands, coordinates } = namesOf(integral);
-  const isOutOfRange = Number.isFinite(log.value) && (value === 0 || value === Infinity);
-  const answer = isOutOfRange ? `exp(${estimateText(log)})` : estimateText(integral);
-  const isKnown = (isOutOfRange ? log.sd : sd) < Infinity;
+  const inLogs = isOutOfRange(integral);
+  const answer = inLogs ? `exp(${estimateText(log)})` : estimateText(integral);
+  const isKnown = (inLogs ? log.sd : sd) < Infinity;
   const subject = components.length > 1 ? 'The first integral' : 'The integral';
   const headline = `${subject} is ${isKnown ? answer : 'not yet known'} after ${counted(evaluations, 'evaluation')}.`;
   const projected = coordinates.length > 2 ? `, in the first two of ${coordinates.length} coordinates` : '';

@@ -32,7 +32,7 @@ function summaryRow(label: string, { mean, sd, lower95, median, upper95, error }
 }
 
 function summaryOf(posterior: Posterior): Content {
-  const { names, derived, importance, best } = posterior;
+  const { names, derived, importance, best, search } = posterior;
   const summary = posterior.summary();
   const rows = [
     ...names.map((name) => summaryRow(name, summary[name])),
@@ -54,6 +54,7 @@ function summaryOf(posterior: Posterior): Content {
     note(
       'The SD is the width of the posterior. The error of the mean is numerical: it comes from the surrogate and from sampling it.',
     ),
+    search.severalModes && note('There were signs of several modes, between which a mean may fall. Read the plots.'),
     corrected,
   );
 }

@@ -2,7 +2,7 @@
 import { Posterior } from '../../inference/result/posterior.js';
 import { checkFinite, checkKeys } from '../../numerics/checks.js';
 import type { Integral } from '../../quadrature/integral.js';
-import { checkResult, type Result } from '../results.js';
+import { checkResult, isOutOfRange, type Result } from '../results.js';
 import { type Axis, logRangeOf, rangeOf } from '../svg/axis.js';
 import { figureWithKeys, KEY_BAND, KEY_LINE, KEY_POINT, type Panel, panels } from '../svg/figure.js';
 import {
@@ -149,8 +149,7 @@ function posteriorPanels(x: Axis, posterior: Posterior, truth?: number): Panel[]
 }
 
 function integralPanels(x: Axis, integral: Integral, truth?: number): Panel[] {
-  // An integral that overflows or underflows is shown by its logarithm.
-  const inLogs = Number.isFinite(integral.log.value) && (integral.value === 0 || integral.value === Infinity);
+  const inLogs = isOutOfRange(integral);
   const stages = integral.history.map(({ evaluations, value, interval: [lower, upper], log }) =>
     inLogs ? stageOf(evaluations, log) : { evaluations, value, lower, upper },
   );

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { InferenceLearner } from '../../src/index.js';
+import { InferenceLearner, priors } from '../../src/index.js';
 import { Random } from '../../src/numerics/random.js';
 import { counted, curved, curvedAnswer, expectRight, logNormal, run, seed } from './helpers.js';
 
@@ -58,4 +58,12 @@ test.each([0, 0.05])('a peak far above every early value is climbed to, with noi
       logNormal(x, 321, 0.1) + logNormal(y, x - 800, 0.01) + logNormal(z, 5, 1) + noise * random.normal(),
   });
   expectRight(posterior, { logZ: -3 * Math.log(2000), moments: { x: [321, 0.1], y: [-479, 0.1005], z: [5, 1] } });
+});
+
+test('one value past the quadratic is no proof of a noise level, whose trend could fit any', async () => {
+  const logLikelihood = ({ x, y }) =>
+    Math.log(Math.exp(logNormal(x, 1, 0.5)) + Math.exp(logNormal(x + y, -1, 0.5))) - y * y;
+  const parameters = { x: priors.normal(0, 1), y: priors.normal(0, 1) };
+  const { logEvidence } = await run({ parameters, logLikelihood, maxEvaluations: 7 });
+  expect(Math.abs(logEvidence.value)).toBeLessThan(50);
 });

@@ -15,7 +15,8 @@ import { describe } from './table.js';
 
 /** The draws between which the surrogate's covariance is taken, to carry its error to a summary. */
 const PROBES = 400;
-const MAX_DRAWS = 10_000_000;
+/** The most draws, times parameters, in one list: about a gigabyte of objects. */
+const MAX_NUMBERS = 10_000_000;
 
 export function accuracyOf({ surrogate }: Landscape, { points, inflation, effectiveSize }: Sample): Accuracy {
   const covariance = surrogate.covariance(
@@ -42,6 +43,7 @@ export class Posterior<Name extends string = string> {
   readonly #landscape: Landscape;
   readonly #sample: Sample;
   #accuracy?: Accuracy;
+  #summary?: Record<Name, Summary>;
 
   constructor(account: Account<Name>, landscape: Landscape, sample: Sample) {
     Object.assign(this, account);
@@ -61,7 +63,7 @@ export class Posterior<Name extends string = string> {
 
   /** Equally weighted draws. The same result always gives the same ones, and a longer list extends a shorter. */
   draws(count: number = this.#sample.points.rows): Point<Name>[] {
-    checkInteger('count', count, 0, MAX_DRAWS);
+    checkInteger('count', count, 0, Math.floor(MAX_NUMBERS / this.names.length));
     const { space } = this.#landscape;
     const draws: Point<Name>[] = [];
     for (const block of this.#blocks()) {
@@ -74,6 +76,11 @@ export class Posterior<Name extends string = string> {
 
   /** The mean, sd and quantiles of each parameter, and the error of each of those. */
   summary(): Record<Name, Summary> {
+    this.#summary ??= this.#summarise();
+    return structuredClone(this.#summary);
+  }
+
+  #summarise(): Record<Name, Summary> {
     const { space } = this.#landscape;
     const { rows, columns, data } = space.toValues(this.#sample.points);
     const entries = space.priors.map((prior, k) => {

@@ -6,7 +6,7 @@ import { type Fitted, refit } from '../surrogate/contest.js';
 import { carry } from '../surrogate/fitting.js';
 import { type Cloud, type Frame, frameOf } from '../surrogate/frame.js';
 import type { Landscape } from '../surrogate/landscape.js';
-import { observe, quadraticTerms, THETA, type Training } from '../surrogate/model.js';
+import { observe, quadraticTerms, THETA, type Training, thinned } from '../surrogate/model.js';
 import { learnSupport, reachOf, type Support, whiten } from '../surrogate/region.js';
 import { type Scaling, Surrogate } from '../surrogate/surrogate.js';
 import { bulkDepth } from '../surrogate/warp.js';
@@ -157,7 +157,7 @@ function learnSurrogate(
     place < KEPT_TIMES * quadraticTerms(d) + KEPT_FEW || discount * drops[i] ** 1.5 < USELESS_DEPTH * bulkDepth(d);
   const problem = { space, cloud, training: trainingOf(data, order.filter(isUseful), drops, scaling) };
   const fitted = isDue
-    ? refit(previous?.fitted, problem)
+    ? refit(previous?.fitted, { ...problem, training: thinned(problem.training) })
     : { ...previous.fitted, shape: carry(previous.fitted.shape, problem) };
   return {
     fitted,

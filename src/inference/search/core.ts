@@ -1,9 +1,9 @@
 // Another mode can only add to the likelihood. So if the values fit a quadratic once a few that lie above it are set
 // aside, those few measure the other mode's tail, however little they stand out.
-import { argmax, selectRows } from '../../numerics/matrix.js';
+import { argmax } from '../../numerics/matrix.js';
 import type { Round } from '../round/round.js';
 import { frameOf } from '../surrogate/frame.js';
-import { chiSquare, quadraticTerms, THETA } from '../surrogate/model.js';
+import { chiSquare, quadraticTerms, subset, THETA, thinned } from '../surrogate/model.js';
 import { Surrogate } from '../surrogate/surrogate.js';
 
 /** The sd to which the quadratic must fit. */
@@ -16,7 +16,8 @@ const LEAST_SPARE = 4;
 
 /** That quadratic, if there is one. */
 export function gaussianCore({ model: { surrogate }, population }: Round): Surrogate | undefined {
-  const { points, heights, declared } = surrogate.training;
+  const all = thinned(surrogate.training);
+  const { points, heights } = all;
   const theta = new Float64Array(surrogate.shape.theta.length);
   theta[THETA.noise] = Math.log(CORE_NOISE);
   const shape = { form: { kind: 'rigid', onAxes: false, scaleAxis: -1 } as const, frame: frameOf(population), theta };
@@ -26,13 +27,7 @@ export function gaussianCore({ model: { surrogate }, population }: Round): Surro
     points.rows - MOST_ASIDE,
   );
   for (const kept = Array.from(heights.keys()); kept.length >= least; ) {
-    const pick = (values: Float64Array): Float64Array => Float64Array.from(kept, (i) => values[i]);
-    const training = {
-      points: selectRows(points, kept),
-      heights: pick(heights),
-      declared: pick(declared),
-      remoteness: new Float64Array(kept.length),
-    };
+    const training = { ...subset(all, kept), remoteness: new Float64Array(kept.length) };
     const core = new Surrogate(shape, surrogate.scaling, training);
     if (chiSquare(core.gp) < kept.length - quadraticTerms(points.columns)) return core;
     const { residual, variance } = core.gp.leaveOneOut();

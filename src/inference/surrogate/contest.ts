@@ -14,6 +14,7 @@ import {
   quadraticTerms,
   type Shape,
   THETA,
+  TREND_TERMS,
 } from './model.js';
 import { angleCount } from './rotation.js';
 import { STEEPEST_BEND } from './warp.js';
@@ -145,7 +146,8 @@ export function refit(previous: Fitted | undefined, problem: FitProblem): Fitted
   // The challengers take turns: one with a noise level, one on the other axes, and a fresh start.
   const turn = fits % 3;
   const starts = (isRigidLikely && spare > 0) || turn === 0 ? rigidStarts(problem) : [];
-  const exact = spare > 0 ? starts.find((shape) => fitsExactly(shape, problem, spare)) : undefined;
+  const spareFor = ({ form }: Shape): number => spare - (form.scaleAxis < 0 ? 0 : TREND_TERMS);
+  const exact = starts.find((shape) => spareFor(shape) > 0 && fitsExactly(shape, problem, spareFor(shape)));
   if (exact)
     return {
       shape: withoutNoise(optimise(withoutNoise(exact), problem, WARM_STEPS).shape),
@@ -155,7 +157,7 @@ export function refit(previous: Fitted | undefined, problem: FitProblem): Fitted
 
   const profiles = starts.map((shape) => profileLikelihood(shape, problem.training) || -Infinity);
   const scaled = starts[1 + argmax(profiles.slice(1))];
-  const promising = profiles[0] >= Math.max(...profiles) ? [starts[0]] : [starts[0], scaled];
+  const promising = profiles[0] >= Math.max(...profiles) || spare <= TREND_TERMS ? [starts[0]] : [starts[0], scaled];
   const rigid =
     spare > 0 && starts.length > 0 ? winner(promising.map((shape) => optimise(shape, problem, WARM_STEPS))) : undefined;
   // At its mode, each of the flexible model's 2d + 2 further hyperparameters gains about half a nat by chance.

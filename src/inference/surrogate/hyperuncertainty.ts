@@ -3,14 +3,13 @@ import { laplaceDirections, neighbours } from '../../gp/marginal.js';
 import { type Matrix, vector } from '../../numerics/matrix.js';
 import type { Space } from '../space.js';
 import { posteriorOf } from './fitting.js';
+import { thinned } from './model.js';
 import { Surrogate } from './surrogate.js';
 
 /** The change in the mean at each point, for a move of one sd along each axis of the hyperparameters' posterior. */
-export function meanSensitivities(
-  { shape, scaling, training }: Surrogate,
-  space: Space,
-  points: Matrix,
-): Float64Array[] {
+export function meanSensitivities(surrogate: Surrogate, space: Space, points: Matrix): Float64Array[] {
+  const { shape, scaling } = surrogate;
+  const training = thinned(surrogate.training);
   const { logDensity, shapeAt, start, lower, upper, scale } = posteriorOf(shape, { space, training });
   const mode = Float64Array.from(start);
   const priors = scale.map((sd, j) => ({ centre: mode[j], sd, lower: lower[j], upper: upper[j] }));

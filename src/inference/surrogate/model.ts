@@ -6,7 +6,7 @@
 // one coordinate, if any, that scales all the others' curvature, as an unknown noise level does.
 import { Conditioned } from '../../gp/conditioned.js';
 import { compositeProgram, leafProgram } from '../../kernels/program.js';
-import { clamp, type Matrix, matrix, vector } from '../../numerics/matrix.js';
+import { clamp, type Matrix, matrix, selectRows, vector } from '../../numerics/matrix.js';
 import { kernelDiagonal, type Program } from '../../wasm/kernels.js';
 import { multiplyTransposed } from '../../wasm/linalg.js';
 import { bentCoordinates, type Frame } from './frame.js';
@@ -52,11 +52,38 @@ export interface Training {
   readonly remoteness: Float64Array;
 }
 
+export function subset({ points, heights, declared, remoteness }: Training, indices: ArrayLike<number>): Training {
+  const pick = (values: Float64Array): Float64Array => vector(indices.length, (j) => values[indices[j]]);
+  return {
+    points: selectRows(points, indices),
+    heights: pick(heights),
+    declared: pick(declared),
+    remoteness: pick(remoteness),
+  };
+}
+
+/** Hyperparameters are settled by this many values, or twice those that fix the quadratic. More would only cost O(n³). */
+const ENOUGH = 1000;
+
+/** Evenly spaced values of a training set, for work that factors its matrix many times. */
+export function thinned(training: Training): Training {
+  const { rows, columns } = training.points;
+  const most = Math.max(ENOUGH, 2 * quadraticTerms(columns));
+  return rows <= most
+    ? training
+    : subset(
+        training,
+        vector(most, (j) => Math.floor((j * rows) / most)),
+      );
+}
+
 /** The prior variance of the constant term, broad beside the depth of any bulk. */
 const CONSTANT_VARIANCE = 400;
 /** The quadratic kernel is (2 + z·z′)², so linear terms have twice the sd of second-order ones. */
 const QUADRATIC_OFFSET = 2;
-export const TREND_VARIANCE = 4;
+/** A scale brings this many further terms, each of this prior variance. */
+export const TREND_TERMS = 2;
+const TREND_VARIANCE = 4;
 /** Relative to the prior variance: just above rounding error. */
 const JITTER = 1e-14;
 const MAX_LOG_SCALE = 30;
@@ -77,7 +104,7 @@ export function featuresOf({ form, frame, theta }: Shape, points: Matrix): Featu
   const { rows: n, columns: d } = points;
   const bent = bentCoordinates(frame, bendsOf(theta), points);
   const z = multiplyTransposed(bent, frame.whitening).data;
-  const width = (form.onAxes ? 2 * d : d) + (form.scaleAxis < 0 ? 0 : 2);
+  const width = (form.onAxes ? 2 * d : d) + (form.scaleAxis < 0 ? 0 : TREND_TERMS);
   const inputs = width === d ? z : new Float64Array(n * width);
   const [logScale, priorMean] = [new Float64Array(n), new Float64Array(n)];
   const gain = theta[THETA.gain];

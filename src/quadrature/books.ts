@@ -1,11 +1,12 @@
 // The accounts of a run: what may be entered, the estimates at each checkpoint, and the result.
+import { failuresOf } from '../active/failures.js';
 import { isList, show } from '../numerics/checks.js';
 import { type Estimate, halfWidth, timesPowerOfTwo, unknown } from './belief.js';
-import { type Failure, Integral } from './integral.js';
-import { type Entry, Ledger } from './ledger.js';
+import { Integral } from './integral.js';
+import { Ledger } from './ledger.js';
 import { type Assessment, checkpointAfter, type Method } from './method.js';
 import { makeMethod, NON_NEGATIVE } from './methods.js';
-import type { Settings } from './settings.js';
+import { plainOf, type Settings } from './settings.js';
 
 /** No interval from fewer evaluations is trusted to end a run. */
 const LEAST_TO_STOP = 16;
@@ -46,16 +47,6 @@ export function record(ledger: Ledger, point: readonly number[], values: number[
     ledger.width = values.length;
     ledger.add({ point, values });
   }
-}
-
-function countFailures(entries: readonly Entry[]): Failure[] {
-  const causes = new Map<string, Failure>();
-  for (const { point, failure } of entries) {
-    if (!failure) continue;
-    const first = causes.get(failure.cause) ?? { ...failure, point: [...point], count: 0 };
-    causes.set(failure.cause, { ...first, count: first.count + 1 });
-  }
-  return [...causes.values()];
 }
 
 /** The estimates of a run at its checkpoints, and the result that is made from them. */
@@ -126,7 +117,7 @@ export class Books {
     const stages = [...this.stages.filter((stage) => stage.evaluations < evaluations), { evaluations, estimates }];
     const arranged = <Item>(told: Item[]): Item[] => order?.map((place) => told[place]) ?? told;
     const good = arranged(ledger.entries.filter(({ values }) => values));
-    const failures = countFailures(ledger.entries);
+    const failures = failuresOf(ledger.entries).map((failure) => ({ ...failure, point: [...failure.point] }));
     const failed = failures.map(
       ({ cause, count, point, message }) =>
         `${count} of ${evaluations} calls failed with ${cause}, the first at ${show(point)}: ${message}`,
@@ -142,6 +133,7 @@ export class Books {
         stopReason: converged ? 'the tolerance was met' : reason,
         warnings: [...failed, ...warnings],
         seed: settings.seed,
+        settings: plainOf(settings),
         method,
         model: description,
         over: settings.over.kind === 'score' ? undefined : settings.over,

@@ -1,8 +1,12 @@
 // The result of an integration.
+import type { Failure } from '../active/failures.js';
 import { type Measure, type MeasureJSON, measureFromJSON, measureToJSON } from '../distributions/measures.js';
-import { checkChoice, checkFinite, checkInteger, checkPoints, isRecord, show } from '../numerics/checks.js';
+import { checkChoice, checkFinite, checkInteger, checkPoints, show } from '../numerics/checks.js';
+import { withError } from '../numerics/format.js';
 import { toRows } from '../numerics/matrix.js';
+import { listOf, objectOf, optional, readList, readNumber, readRecord, readText, toPlain } from '../numerics/stored.js';
 import { type Estimate, halfWidth, timesPowerOfTwo } from './belief.js';
+import { checkPlainSettings, type PlainSettings, plainOf } from './settings.js';
 
 const FORMAT = 'frugal-bayes/integral';
 const VERSION = 1;
@@ -37,28 +41,15 @@ export class IntegralEstimate {
   toString(): string {
     const { value, sd, log, estimate } = this;
     const outOfRange = estimate.value > 0 && (value === 0 || value === Infinity);
-    const rounded = (x: number, error: number): string => {
-      const digits = Math.floor(Math.log10(Math.abs(x))) - Math.floor(Math.log10(error)) + 2;
-      return x.toPrecision(Number.isFinite(digits) ? Math.min(17, Math.max(2, digits)) : 6);
-    };
-    if (outOfRange) return `exp(${rounded(log.value, log.sd)} ± ${log.sd.toPrecision(2)})`;
-    const [lower, upper] = this.interval().map((end) => rounded(end, sd));
-    return `${rounded(value, sd)} ± ${sd.toPrecision(2)} (95% interval ${lower} to ${upper})`;
+    if (outOfRange) return `exp(${withError(log.value, log.sd)} ± ${log.sd.toPrecision(2)})`;
+    const [shown, lower, upper] = [value, ...this.interval()].map((x) => (sd === 0 ? x : withError(x, sd)));
+    return `${shown} ± ${sd.toPrecision(2)} (95% interval ${lower} to ${upper})`;
   }
 
   /** What Node's console shows. */
   [Symbol.for('nodejs.util.inspect.custom')](): string {
     return this.toString();
   }
-}
-
-export interface Failure {
-  /** 'NaN', or the name of the error thrown. */
-  readonly cause: string;
-  readonly count: number;
-  /** Of the first such call. */
-  readonly point: readonly number[];
-  readonly message: string;
 }
 
 export interface HistoryEntry {
@@ -78,6 +69,8 @@ interface Account {
   readonly stopReason: string;
   readonly warnings: readonly string[];
   readonly seed: number;
+  /** What was asked for, with the defaults filled in. With `over` and the function, it repeats the run. */
+  readonly settings: PlainSettings;
   /** The method that gave the answer, and its model in words. */
   readonly method: string;
   readonly model: string;
@@ -88,7 +81,7 @@ interface Account {
   readonly values: readonly (readonly number[])[];
   /** A quadrature rule on `nodes`, fitted to the first integrand, for use on others like it. Warps have none. */
   readonly weights?: readonly number[];
-  readonly failures: readonly Failure[];
+  readonly failures: readonly Failure<readonly number[]>[];
 }
 
 type Stages = readonly { readonly evaluations: number; readonly estimate: Estimate }[];
@@ -100,46 +93,17 @@ export interface IntegralJSON {
   [field: string]: unknown;
 }
 
-/** JSON has no infinities or NaN, so those are written as text. */
-const writeNumber = (x: number): number | string => (Number.isFinite(x) ? x : String(x));
-const readNumber = (name: string, x: unknown): number =>
-  x === 'Infinity' || x === '-Infinity' || x === 'NaN' ? Number(x) : checkFinite(name, x);
-
-const ESTIMATE_FIELDS = ['value', 'sd', 'scale', 'dof', 'exponent'] as const;
-const writeEstimate = (estimate: Estimate) =>
-  Object.fromEntries(ESTIMATE_FIELDS.map((key) => [key, writeNumber(estimate[key])]));
-
-function readRecord(name: string, value: unknown): Record<string, unknown> {
-  if (isRecord(value)) return value;
-  throw new TypeError(`${name} must be an object, not ${show(value)}`);
-}
-
-function readText(name: string, value: unknown): string {
-  if (typeof value === 'string') return value;
-  throw new TypeError(`${name} must be text, not ${show(value)}`);
-}
-
-function readList<Item>(name: string, value: unknown, read: (name: string, item: unknown) => Item): Item[] {
-  if (Array.isArray(value)) return value.map((item, i) => read(`${name}[${i}]`, item));
-  throw new TypeError(`${name} must be a list, not ${show(value)}`);
-}
-
 function readEstimate(name: string, value: unknown): Estimate {
-  const [mean, sd, scale, dof, exponent] = ESTIMATE_FIELDS.map((key) =>
-    readNumber(`${name}.${key}`, readRecord(name, value)[key]),
-  );
-  if (sd >= 0 && scale >= 0 && dof > 0 && Number.isInteger(exponent)) return { value: mean, sd, scale, dof, exponent };
+  const fields = { value: readNumber, sd: readNumber, scale: readNumber, dof: readNumber, exponent: readNumber };
+  const estimate = objectOf<Estimate>(fields)(name, value);
+  const { sd, scale, dof, exponent } = estimate;
+  if (sd >= 0 && scale >= 0 && dof > 0 && Number.isInteger(exponent)) return estimate;
   throw new RangeError(`${name} is not a possible estimate: ${show(value)}`);
 }
 
-function readFailure(name: string, value: unknown): Failure {
-  const { cause, count, point, message } = readRecord(name, value);
-  return {
-    cause: readText(`${name}.cause`, cause),
-    count: checkInteger(`${name}.count`, count, 1),
-    point: readList(`${name}.point`, point, checkFinite),
-    message: readText(`${name}.message`, message),
-  };
+function readFailure(name: string, value: unknown): Failure<number[]> {
+  const count = (name: string, value: unknown): number => checkInteger(name, value, 1);
+  return objectOf({ cause: readText, message: readText, point: listOf(checkFinite), count })(name, value);
 }
 
 export interface Integral extends Account {}
@@ -175,20 +139,16 @@ export class Integral extends IntegralEstimate {
 
   /** `value`, `sd` and `interval` are there for other readers; `fromJSON` works from `estimates`. */
   toJSON(): IntegralJSON {
-    const { evaluations, converged, stopReason, warnings, seed, method, model, nodes, weights, failures } = this;
-    return {
+    const { value, sd, evaluations, converged, stopReason, warnings, seed, settings, method, model } = this;
+    const { failures, nodes, values, weights, over } = this;
+    return toPlain({
       format: FORMAT,
       version: VERSION,
-      value: writeNumber(this.value),
-      sd: writeNumber(this.sd),
-      interval: this.interval().map(writeNumber),
-      ...{ evaluations, converged, stopReason, warnings, seed, method, model, failures, nodes },
-      ...(this.over && { over: measureToJSON(this.over) }),
-      ...(weights && { weights }),
-      values: this.values.map((own) => own.map(writeNumber)),
-      estimates: this.components.map(({ estimate }) => writeEstimate(estimate)),
-      history: this.#stages.map((stage) => ({ evaluations: stage.evaluations, ...writeEstimate(stage.estimate) })),
-    };
+      ...{ value, sd, interval: this.interval(), evaluations, converged, stopReason, warnings, seed, settings },
+      ...{ method, model, failures, over: over && measureToJSON(over), nodes, values, weights },
+      estimates: this.components.map(({ estimate }) => estimate),
+      history: this.#stages.map((stage) => ({ evaluations: stage.evaluations, ...stage.estimate })),
+    }) as IntegralJSON;
   }
 
   static fromJSON(json: unknown): Integral {
@@ -202,8 +162,8 @@ export class Integral extends IntegralEstimate {
       estimate: readEstimate(name, stage),
     }));
     const nodes = toRows(checkPoints('nodes', given.nodes));
-    const values = readList('values', given.values, (name, own) => readList(name, own, readNumber));
-    const weights = given.weights === undefined ? undefined : readList('weights', given.weights, checkFinite);
+    const values = readList('values', given.values, listOf(readNumber));
+    const weights = optional(listOf(checkFinite))('weights', given.weights);
     if (values.length !== nodes.length || (weights && weights.length !== nodes.length)) {
       throw new RangeError(`values and weights must have an entry for each of the ${nodes.length} nodes`);
     }
@@ -213,6 +173,7 @@ export class Integral extends IntegralEstimate {
       stopReason: readText('stopReason', given.stopReason),
       warnings: readList('warnings', given.warnings, readText),
       seed: checkInteger('seed', given.seed, 0),
+      settings: plainOf(checkPlainSettings(readRecord('settings', given.settings))),
       method: readText('method', given.method),
       model: readText('model', given.model),
       over: given.over === undefined ? undefined : measureFromJSON(given.over, 'over'),

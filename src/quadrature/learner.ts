@@ -1,3 +1,4 @@
+import { faultOf } from '../active/failures.js';
 import type { Learner, Progress } from '../active/learner.js';
 import { checkInteger, checkVector, show } from '../numerics/checks.js';
 import { halfWidth, timesPowerOfTwo, unknown } from './belief.js';
@@ -58,8 +59,7 @@ export class QuadratureLearner implements Learner<number[], IntegrandValue, Inte
   fail(point: number[], error: unknown): void {
     const { ledger } = this.books;
     const own = this.checkPoint(point);
-    const failure =
-      error instanceof Error ? { cause: error.name, message: error.message } : { cause: 'Error', message: show(error) };
+    const failure = faultOf(error);
     ledger.add({ point: own, failure });
     if (ledger.failures >= HOPELESS && ledger.failures === ledger.entries.length) {
       const message = `all ${ledger.failures} calls so far have failed, the last at ${show(own)}: ${failure.message}`;

@@ -1,10 +1,11 @@
 // The evaluations, in the order in which they were told, and the points still out.
+import type { Fault } from '../active/failures.js';
 
 export interface Entry {
   readonly point: readonly number[];
   /** One for each integrand; absent if the call failed. */
   readonly values?: readonly number[];
-  readonly failure?: { readonly cause: string; readonly message: string };
+  readonly failure?: Fault;
 }
 
 export const keyOf = (point: ArrayLike<number>): string => Array.prototype.join.call(point);

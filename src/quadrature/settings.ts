@@ -76,6 +76,9 @@ export interface Settings extends Required<Omit<QuadratureSettings, 'tolerance' 
   batchSize?: number;
 }
 
+/** The settings that a result reports: all but the measure, and those that its method has no use for. */
+export type PlainSettings = Readonly<Omit<QuadratureSettings, 'over'> & Pick<Settings, 'maxEvaluations' | 'tolerance'>>;
+
 /** Every evaluation is kept, and a million take a few hundred megabytes. */
 export const MAX_EVALUATIONS = 1_000_000;
 /** Monomials of a higher degree are too nearly dependent to fit. */
@@ -97,9 +100,20 @@ export function checkSettings(given: QuadratureSettings): Settings {
   if (!(massOf(over) > 0 && massOf(over) < Infinity)) {
     throw new RangeError(`over: the volume of this box rounds to ${massOf(over)}; use measures.uniform for the mean`);
   }
+  return { over, ...checkPlainSettings(given) };
+}
+
+const takes = (method: MethodName, key: string) => (METHOD_SETTINGS[method] as readonly string[]).includes(key);
+
+export function plainOf(settings: Omit<Settings, 'over'>): PlainSettings {
+  const unused: string[] = ['over', ...SPECIFIC.filter((key) => !takes(settings.method, key))];
+  const entries = Object.entries(settings).filter(([key, value]) => value !== undefined && !unused.includes(key));
+  return Object.fromEntries(entries) as PlainSettings;
+}
+
+export function checkPlainSettings(given: Omit<QuadratureSettings, 'over'>): Omit<Settings, 'over'> {
   const names = Object.keys(METHOD_SETTINGS) as MethodName[];
   const method = checkChoice('method', given.method ?? (given.kernel || given.trend ? 'bayes-hermite' : 'auto'), names);
-  const takes = (name: MethodName, key: string) => (METHOD_SETTINGS[name] as readonly string[]).includes(key);
   const stray = SPECIFIC.find((key) => given[key] !== undefined && !takes(method, key));
   if (stray) {
     const users = names.filter((name) => takes(name, stray)).map(show);
@@ -113,7 +127,6 @@ export function checkSettings(given: QuadratureSettings): Settings {
   if (logValues && noise !== 0) throw new TypeError('noise is that of plain values; drop either noise or logValues');
   const nodes = given.nodes ?? (method === 'bmc' ? 'random' : 'active');
   return {
-    over,
     method,
     tolerance,
     logValues,

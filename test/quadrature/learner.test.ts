@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
@@ -197,8 +198,24 @@ describe('JSON', () => {
     expect(stored(Integral.fromJSON(stored(z)))).toEqual(stored(z));
   });
 
+  test.each(METHODS)('the stored settings of %s repeat the run', (method) => {
+    const z = run(
+      { over: normal1, method, maxEvaluations: 12, tolerance: { relative: 1e-9 } },
+      ([x]) => 2 + Math.sin(x),
+    );
+    const { settings, over } = Integral.fromJSON(stored(z));
+    expect(settings).toMatchObject({ method, maxEvaluations: 12, tolerance: { absolute: 0, relative: 1e-9 } });
+    expect(run({ ...settings, over }, ([x]) => 2 + Math.sin(x))).toEqual(z);
+  });
+
+  test('a file of format version 1 opens', () => {
+    const z = Integral.fromJSON(JSON.parse(readFileSync('test/fixtures/integral-v1.json', 'utf8')));
+    expectRight(z, DECAY, 1e-3);
+  });
+
   test.each([
     [{ version: 2 }, /version/],
+    [{ settings: { maxEvaluations: 0 } }, /maxEvaluations/],
     [{ estimates: [{ value: 1 }] }, /estimates\[0\]\.sd/],
     [{ nodes: [[0, 0]] }, /an entry for each/],
     [{ warnings: [1] }, /warnings\[0\] must be text/],

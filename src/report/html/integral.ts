@@ -18,7 +18,7 @@ function row(name: string, estimate: IntegralEstimate): string[] {
 }
 
 export function integralStory(integral: Integral): Story {
-  const { evaluations, stopReason, warnings, components, nodes, over, seed, method, model, sd, log } = integral;
+  const { evaluations, stopReason, warnings, components, nodes, over, settings, method, model, sd, log } = integral;
   const { integrands, coordinates } = namesOf(integral);
   const inLogs = isOutOfRange(integral);
   const answer = inLogs ? `exp(${estimateText(log)})` : estimateText(integral);
@@ -51,14 +51,10 @@ export function integralStory(integral: Integral): Story {
       ),
       plots,
     ],
-    settings: {
-      seed,
-      method,
-      model,
-      measure: kind,
-      ...Object.fromEntries(
-        Object.entries(fields).map(([key, entry]) => [key, JSON.stringify(entry).replaceAll(',', ', ')]),
+    settings: Object.fromEntries(
+      Object.entries({ ...settings, model: `${method}, with ${model}`, measure: kind, ...fields }).map(
+        ([key, entry]) => [key, typeof entry === 'string' ? entry : JSON.stringify(entry).replace(/[,:]/g, '$& ')],
       ),
-    },
+    ),
   };
 }

@@ -51,30 +51,44 @@ const widened = ([xx, xy, yy]: Symmetric, factor: number): Symmetric => [
   factor * yy + FINEST,
 ];
 
-/** Convolution with a Gaussian of the given covariance, in cells. */
-function smoother({ columns, rows }: Grid, covariance: Symmetric): (field: Float64Array) => Float64Array {
-  const [a, b, c] = inverse(covariance);
-  const height = Math.min(rows - 1, Math.floor(REACH * Math.sqrt(covariance[2])));
-  // The kernel's ellipse, as a run of weights in each row.
-  const runs = Array.from({ length: 2 * height + 1 }, (_, row) => {
-    const dy = row - height;
-    const half = Math.sqrt(Math.max(0, REACH ** 2 - dy ** 2 / covariance[2]) / a);
-    const first = Math.ceil((-b * dy) / a - half);
-    const weight = (dx: number): number => Math.exp(-(a * dx * dx + 2 * b * dx * dy + c * dy * dy) / 2);
-    return { dy, first, weights: vector(Math.floor((-b * dy) / a + half) - first + 1, (i) => weight(first + i)) };
-  });
+/** A Gaussian's weights at whole steps from its centre, up to `most` steps to each side. */
+function weightsOf(variance: number, most: number): { half: number; weights: Float64Array } {
+  const half = Math.min(most, Math.floor(REACH * Math.sqrt(variance)));
+  return { half, weights: vector(2 * half + 1, (i) => Math.exp(-((i - half) ** 2) / (2 * variance))) };
+}
+
+/**
+ * Convolution with a Gaussian of the given covariance, in cells, as two passes: p(x, y) = p(x | y) p(y). The first runs
+ * along x. The second runs along the line x = shear · y, between whose cells it interpolates.
+ */
+function smoother({ columns, rows }: Grid, [xx, xy, yy]: Symmetric): (field: Float64Array) => Float64Array {
+  const shear = xy / yy;
+  const along = weightsOf(xx - shear * xy, Infinity);
+  const across = weightsOf(yy, rows - 1);
+  // What the first pass spreads beyond the sides, the second may bring back.
+  const width = columns + 2 * along.half;
   return (field) => {
-    const smooth = new Float64Array(field.length);
+    const spread = new Float64Array(rows * width);
     for (let at = 0; at < field.length; at++) {
       const value = field[at];
       if (value === 0) continue;
-      const [x, y] = [at % columns, Math.floor(at / columns)];
-      for (const { dy, first, weights } of runs) {
-        if (y + dy < 0 || y + dy >= rows) continue;
-        const start = at + dy * columns + first;
-        const end = Math.min(weights.length, columns - x - first);
-        for (let i = Math.max(0, -x - first); i < end; i++) smooth[start + i] += value * weights[i];
+      const start = Math.floor(at / columns) * width + (at % columns);
+      for (let i = 0; i < along.weights.length; i++) spread[start + i] += value * along.weights[i];
+    }
+    const smooth = new Float64Array(field.length);
+    const addShifted = (dx: number, dy: number, weight: number): void => {
+      const [first, end] = [Math.max(0, dx - along.half), Math.min(columns, columns + along.half + dx)];
+      for (let y = Math.max(0, dy); y < Math.min(rows, rows + dy); y++) {
+        const from = (y - dy) * width + along.half - dx;
+        for (let x = first; x < end; x++) smooth[y * columns + x] += weight * spread[from + x];
       }
+    };
+    for (const [i, weight] of across.weights.entries()) {
+      const dy = i - across.half;
+      const dx = Math.floor(shear * dy);
+      const beyond = shear * dy - dx;
+      addShifted(dx, dy, weight * (1 - beyond));
+      addShifted(dx + 1, dy, weight * beyond);
     }
     return smooth;
   };

@@ -55,7 +55,10 @@ export async function runModel(task: 'infer' | 'integrate', file: string, flags:
     throw new SetupError(`${file} describes ${what}; write: frugal-bayes ${command} ${file}`);
   }
   const evaluate = evaluatorOf(model);
-  const rows = flags.previous === undefined ? undefined : readTable(flags.previous, model, flags);
+  const rows =
+    flags.previous === undefined
+      ? undefined
+      : readTable(flags.previous, model, flags).filter(({ error }) => !(error && flags['forget-failures']));
   const run = await model.open(flags.out);
   const line = new StatusLine();
   const signal = stopOnSignals();

@@ -10,7 +10,10 @@ const CUTS = ['src/gp/gaussian-process.ts', 'src/inference/infer.ts', 'src/quadr
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: [...outputs.filter((path) => path.endsWith('.js')).map((path) => path.replace('dist/', 'src/').replace(/js$/, 'ts')), ...CUTS],
+  entryPoints: [
+    ...outputs.filter((path) => path.endsWith('.js')).map((path) => path.replace('dist/', 'src/').replace(/js$/, 'ts')),
+    ...CUTS,
+  ],
   metafile: true,
   outbase: 'src',
   outdir: 'dist',
@@ -22,5 +25,6 @@ const { metafile } = await build({
   target: 'es2022',
 });
 // No chunk has side effects, so bare imports, which only keep their order, would just make bundlers warn.
-for (const path of Object.keys(metafile.outputs)) writeFileSync(path, readFileSync(path, 'utf8').replace(/^import "[./]+chunk-\w+\.js";\n/gm, ''));
+for (const path of Object.keys(metafile.outputs))
+  writeFileSync(path, readFileSync(path, 'utf8').replace(/^import "[./]+chunk-\w+\.js";\n/gm, ''));
 copyFileSync('build/core.wasm', 'dist/core.wasm');

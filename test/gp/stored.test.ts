@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { GaussianProcess, kernels } from '../../src/index.js';
+import { damaged, expectOwn } from '../damage.js';
 import fixture from '../fixtures/gaussian-process-v1.json';
 import { distance } from '../linalg/naive.js';
 import { observe, POINTS } from './data.js';
@@ -53,30 +54,14 @@ it.each([
 ])('refuses with $1', (action, message) => expect(action).toThrow(message));
 
 it('answers any damage with an error of its own, or reads what is there', () => {
-  const paths = (value) =>
-    typeof value === 'object'
-      ? Object.entries(value).flatMap(([key, inner]) => [[key], ...paths(inner).map((path) => [key, ...path])])
-      : [];
-  const everywhere = paths(fixture.model);
-  const replacement = fc.oneof(
-    fc.jsonValue({ maxDepth: 2 }),
-    fc.double(),
-    fc.constantFrom(undefined, 0, -1, 1, 2 ** 32, 1e308, 5e-324, {}, [], '__proto__', 'stein', 'sum', 'spline'),
-  );
   const outcomes = { read: 0, refused: 0 };
-  const property = fc.property(fc.constantFrom(...everywhere), replacement, (path, value) => {
-    const damaged = structuredClone(fixture.model);
-    path.slice(0, -1).reduce((inner, key) => inner[key], damaged)[path.at(-1)] = value;
-    const stored = JSON.parse(JSON.stringify(damaged));
+  const property = fc.property(damaged(fixture.model, 'stein', 'sum', 'spline'), (stored) => {
     let gp: GaussianProcess;
     try {
       gp = GaussianProcess.fromJSON(stored);
       gp.predict(POINTS);
     } catch (error) {
-      expect(['TypeError', 'RangeError']).toContain(error.name);
-      expect(error.message).not.toMatch(
-        /Cannot |is not a function|not iterable|Invalid|call stack|out of bounds|allocation/,
-      );
+      expectOwn(error);
       outcomes.refused++;
       return;
     }

@@ -11,16 +11,6 @@ function extras(node: usize): usize {
   return node + 8 * (lengthscaleSlot(inputCount(node)) - 1);
 }
 
-/** A coordinate of the two panel points that meet at byte `at` of a strip. */
-function ofPanel(column: usize, at: usize): v128 {
-  return v128.load(Strip.panel + column * COLUMN + (at & 16));
-}
-
-/** A coordinate of the point that they meet there. */
-function ofPoint(column: usize, at: usize): v128 {
-  return v128.load64_splat(Strip.points + 8 * ((at / COLUMN) * Strip.dimension + column));
-}
-
 /** out ← scale · δ_k/l_k. */
 function gaps(node: usize, k: usize, scale: f64, out: usize): void {
   differences(inputColumn(node, k), scale / get(node, lengthscaleSlot(k)), out);
@@ -100,12 +90,16 @@ export function spline(node: usize, out: usize): void {
   const variance = f64x2.splat(get(node, VARIANCE));
   const half = f64x2.splat(0.5);
   const sixth = f64x2.splat(1.0 / 6);
-  for (let at: usize = 0, end = stripBytes(); at < end; at += 16) {
-    const s = f64x2.mul(f64x2.sub(ofPanel(column, at), offset), scale);
-    const t = f64x2.mul(f64x2.sub(ofPoint(column, at), offset), scale);
-    const m = f64x2.pmax(f64x2.pmin(s, t), f64x2.splat(0));
-    const bend = f64x2.mul(f64x2.mul(m, m), f64x2.sub(f64x2.mul(f64x2.pmax(s, t), half), f64x2.mul(m, sixth)));
-    v128.store(out + at, f64x2.add(variance, f64x2.mul(variance, isCubic ? f64x2.add(f64x2.mul(s, t), bend) : m)));
+  const stride = Strip.dimension << 3;
+  const end = out + stripBytes();
+  for (let lanes: usize = 0; lanes < COLUMN; lanes += 16) {
+    const s = f64x2.mul(f64x2.sub(v128.load(Strip.panel + column * COLUMN + lanes), offset), scale);
+    for (let at = out + lanes, b = Strip.points + 8 * column; at < end; at += COLUMN, b += stride) {
+      const t = f64x2.mul(f64x2.sub(v128.load64_splat(b), offset), scale);
+      const m = f64x2.pmax(f64x2.pmin(s, t), f64x2.splat(0));
+      const bend = f64x2.mul(f64x2.mul(m, m), f64x2.sub(f64x2.mul(f64x2.pmax(s, t), half), f64x2.mul(m, sixth)));
+      v128.store(at, f64x2.add(variance, f64x2.mul(variance, isCubic ? f64x2.add(f64x2.mul(s, t), bend) : m)));
+    }
   }
 }
 
@@ -169,13 +163,19 @@ function addSteinTerm(node: usize, k: usize, slope: bool, out: usize): void {
   const score = usize(get(extras(node), k));
   const lengthscale = get(node, lengthscaleSlot(k));
   const inverse = f64x2.splat(1 / (lengthscale * lengthscale));
-  for (let at: usize = 0, end = stripBytes(); at < end; at += 16) {
-    const g = f64x2.mul(f64x2.sub(ofPanel(column, at), ofPoint(column, at)), inverse);
-    const left = f64x2.sub(ofPanel(score, at), g);
-    const right = f64x2.add(ofPoint(score, at), g);
-    const half = f64x2.sub(f64x2.mul(g, f64x2.sub(right, left)), inverse);
-    const term = slope ? f64x2.add(half, half) : f64x2.add(inverse, f64x2.mul(left, right));
-    v128.store(out + at, f64x2.add(v128.load(out + at), term));
+  const stride = Strip.dimension << 3;
+  const end = out + stripBytes();
+  for (let lanes: usize = 0; lanes < COLUMN; lanes += 16) {
+    const a = v128.load(Strip.panel + column * COLUMN + lanes);
+    const scoreOfA = v128.load(Strip.panel + score * COLUMN + lanes);
+    for (let at = out + lanes, b = Strip.points; at < end; at += COLUMN, b += stride) {
+      const g = f64x2.mul(f64x2.sub(a, v128.load64_splat(b + 8 * column)), inverse);
+      const left = f64x2.sub(scoreOfA, g);
+      const right = f64x2.add(v128.load64_splat(b + 8 * score), g);
+      const half = f64x2.sub(f64x2.mul(g, f64x2.sub(right, left)), inverse);
+      const term = slope ? f64x2.add(half, half) : f64x2.add(inverse, f64x2.mul(left, right));
+      v128.store(at, f64x2.add(v128.load(at), term));
+    }
   }
 }
 

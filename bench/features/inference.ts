@@ -1,5 +1,5 @@
 import { infer, Posterior } from 'frugal-bayes';
-import { cornerPlot, EXPORT_FORMATS, exportFiles, htmlReport } from 'frugal-bayes/report';
+import { cornerPlot, exportFiles, htmlReport } from 'frugal-bayes/report';
 import { type Feature, feature } from './feature.js';
 
 const DIMENSIONS = [2, 16] as const;
@@ -29,12 +29,15 @@ export const inferenceFeatures = [
   feature('`infer`', DIMENSIONS, (n) => async () => results.set(n, await run(n))),
   onResult('`draws`, 1,000', (result) => result.draws(1000)),
   onResult('`draws`, 100,000', (result) => result.draws(100_000)),
-  onResult('`summary`', (result) => result.summary()),
+  // A result keeps its summary, so a fresh copy is needed to time the work.
+  onResult('a copy through JSON, then `summary`', (result) => Posterior.fromJSON(result.toJSON()).summary()),
   onResult('`expectation`', (result) => result.expectation(({ p0 }) => p0 > 0)),
   onResult('`surrogate`, 1 point', (result, draws) => result.surrogate(draws[0])),
   onResult('`surrogate`, 1,000 points', (result, draws) => result.surrogate(draws)),
   onResult('to JSON text and back', (result) => Posterior.fromJSON(JSON.parse(JSON.stringify(result)))),
   onResult('`cornerPlot`', (result) => cornerPlot(result)),
   onResult('`htmlReport`', (result) => htmlReport(result)),
-  ...EXPORT_FORMATS.map((format) => onResult(`export as ${format}`, (result) => exportFiles(result, format))),
+  ...(['json', 'csv', 'getdist', 'arviz', 'stan'] as const).map((format) =>
+    onResult(`export as ${format}`, (result) => exportFiles(result, format)),
+  ),
 ];

@@ -1,4 +1,5 @@
 export { drive, type RunOptions } from './active/driver.js';
+export type { Failure } from './active/failures.js';
 export { type Evaluation, type Evaluator, type Learner, LostEvaluationError, type Progress } from './active/learner.js';
 export { type Measure, type MeasureJSON, measureFromJSON, measures, measureToJSON } from './distributions/measures.js';
 export { type Prior, priors } from './distributions/priors.js';
@@ -9,7 +10,7 @@ export type { StoredGaussianProcess } from './gp/stored.js';
 export { type Acquisition, acquisitions, type Candidates } from './inference/choice/acquisitions.js';
 export { type InferOptions, infer } from './inference/infer.js';
 export { InferenceLearner } from './inference/learner.js';
-export type { EvaluationRecord, Failure, Value } from './inference/records.js';
+export type { EvaluationRecord, Value } from './inference/records.js';
 export { Posterior } from './inference/result/posterior.js';
 export type { PosteriorJSON } from './inference/result/stored.js';
 export type { Estimate, Summary } from './inference/result/summary.js';

@@ -1,6 +1,7 @@
 // The evaluations of a run: the one state that cannot be rebuilt.
+import { failuresOf } from '../active/failures.js';
 import { isRecord, show } from '../numerics/checks.js';
-import { type EvaluationRecord, failuresOf, isUsable, readPoint, recordOfValue } from './records.js';
+import { type EvaluationRecord, isUsable, readPoint, recordOfValue } from './records.js';
 import { MAX_EVALUATIONS } from './settings.js';
 import type { Point, Space } from './space.js';
 

@@ -1,4 +1,5 @@
 // What is kept of each call, and how a user's value or error becomes that.
+import { type Fault, faultOf } from '../active/failures.js';
 import { checkFinite, checkKeys, checkNonNegative, isRecord, show } from '../numerics/checks.js';
 import type { Point } from './space.js';
 
@@ -19,7 +20,7 @@ export interface EvaluationRecord<Name extends string = string> {
   readonly sd?: number;
   readonly derived?: Readonly<Record<string, number>>;
   /** Present if the call threw or gave NaN. The cause is the error's name. */
-  readonly failure?: { readonly cause: string; readonly message: string };
+  readonly failure?: Fault;
   /** What the surrogate expected before it saw the value. */
   readonly predicted?: Prediction & {
     /** The factor on the model's own variance that this sd includes, for its earlier errors and its hyperparameters. */
@@ -36,6 +37,7 @@ export const PURPOSES = [
   'learn',
   'boundary',
   'beyond',
+  'within',
   'ridge',
   'noise',
   'lead',
@@ -43,14 +45,6 @@ export const PURPOSES = [
   'importance',
 ] as const;
 export type Purpose = (typeof PURPOSES)[number];
-
-/** The calls that failed for one cause, and the first of them. */
-export interface Failure<Name extends string = string> {
-  readonly cause: string;
-  readonly count: number;
-  readonly point: Point<Name>;
-  readonly message: string;
-}
 
 /** Log likelihoods at or below this are a way of writing "forbidden". */
 const FORBIDDEN = -1e20;
@@ -86,23 +80,10 @@ export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
   };
 }
 
-export function recordOfError(point: Point, error: unknown): EvaluationRecord {
-  const { name, message } = isRecord(error) ? error : { name: undefined, message: error };
-  const failure = {
-    cause: typeof name === 'string' ? name : 'Error',
-    message: typeof message === 'string' ? message : show(error),
-  };
-  return { point, logLikelihood: Number.NaN, failure };
-}
+export const recordOfError = (point: Point, error: unknown): EvaluationRecord => ({
+  point,
+  logLikelihood: Number.NaN,
+  failure: faultOf(error),
+});
 
 export const isUsable = ({ logLikelihood }: EvaluationRecord): boolean => logLikelihood > FORBIDDEN;
-
-export function failuresOf<Name extends string>(records: readonly EvaluationRecord<Name>[]): Failure<Name>[] {
-  const byCause = new Map<string, Failure<Name>>();
-  for (const { point, failure } of records) {
-    if (!failure) continue;
-    const first = byCause.get(failure.cause) ?? { ...failure, point, count: 0 };
-    byCause.set(failure.cause, { ...first, count: first.count + 1 });
-  }
-  return [...byCause.values()];
-}

@@ -67,3 +67,14 @@ test('one value past the quadratic is no proof of a noise level, whose trend cou
   const { logEvidence } = await run({ parameters, logLikelihood, maxEvaluations: 7 });
   expect(Math.abs(logEvidence.value)).toBeLessThan(50);
 });
+
+test.each([1, 2, 3])('a curved boundary is not taken for a flat wall (seed %d)', async (offset) => {
+  const isAllowed = ({ x, y }) => (x + 2) * (y + 2) < 5;
+  const posterior = await run({
+    parameters: { x: [-5.5, 6], y: [-5.5, 6], z: [-5.5, 6] },
+    logLikelihood: (point) => (isAllowed(point) ? -(point.x ** 2 + point.y ** 2 + point.z ** 2) / 2 : -Infinity),
+    seed: seed + offset,
+  });
+  expect(posterior.converged).toBe(true);
+  expect(posterior.expectation(isAllowed).value).toBeGreaterThan(0.94);
+});

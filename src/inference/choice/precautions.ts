@@ -33,33 +33,56 @@ export function twin({ model, population }: Round, data: Data, random: Random): 
     });
 }
 
-/** The classifier is believed once this many points running, each just beyond its margin, were indeed zero. */
-const BEYOND_CHECKS = 2;
-/** How far particles are scattered to find such points, in their own sds. */
+/** The classifier is believed after this many right answers running: for one flat wall, and for each dimension else. */
+const FLAT_CHECKS = 5;
+const CURVED_CHECKS = 3;
+/** How far particles are scattered to find points beyond the boundary, in their own sds. */
 const BEYOND_STEP = 0.7;
+/** Points within it are taken from this share of the particles, those nearest to it. */
+const NEAR_SHARE = 0.3;
 
-/** Tests the classifier where it would cost most if wrong: at the likeliest point that it shuts out on least evidence. */
-export function beyond({ model, population }: Round, data: Data, random: Random): Choice[] {
+/**
+ * A narrow margin shows only that the boundary is pinned down somewhere, and elsewhere it may curve. So the classifier
+ * is tested from either side in turn, where it would cost most if wrong and it has least evidence.
+ */
+export function boundaryCheck({ model, population }: Round, data: Data, random: Random): Choice[] {
   const { support, surrogate, space } = model;
-  const checks = data.values.filter((_, i) => data.records[i].purpose === 'beyond');
-  const passed = checks.length - 1 - checks.findLastIndex((value) => value > -Infinity);
-  if (!support || passed >= BEYOND_CHECKS) return [];
-  const shape = Ellipsoid.around(population.points);
-  const points = { ...population.points, data: population.points.data.slice() };
-  for (let i = 0; i < points.rows; i++) shape.scatter(points, i, BEYOND_STEP, random);
-  const [levels, prior, mean] = [supportLevel(support, points), space.logPrior(points), surrogate.mean(points)];
-  const gaps = vector(points.rows, () => Infinity);
-  for (const i of data.values.keys()) {
-    if (data.values[i] > -Infinity && data.records[i].purpose !== 'beyond') continue;
-    shape.moved(row(data.points, i), 1).lowerToDistances(gaps, points);
-  }
-  // The density, times the volume of the ball in which no zero has been seen.
-  const scores = vector(points.rows, (i) =>
-    levels[i] < -1 ? prior[i] + mean[i] + points.columns * 0.5 * Math.log(gaps[i]) : -Infinity,
+  if (!support) return [];
+  const d = space.dimension;
+  const checks = Array.from(data.values.keys()).filter((i) =>
+    ['beyond', 'within'].includes(data.records[i].purpose ?? ''),
   );
+  const lastMiss = checks.findLastIndex((i) => (data.records[i].purpose === 'beyond') === data.values[i] > -Infinity);
+  const passed = checks.length - 1 - lastMiss;
+  const isFlat = support.length === 1 && support[0].lengthscale === 0;
+  if (passed >= (isFlat ? FLAT_CHECKS : CURVED_CHECKS * d)) return [];
+
+  const shape = Ellipsoid.around(population.points);
+  const scattered = { ...population.points, data: population.points.data.slice() };
+  for (let i = 0; i < scattered.rows; i++) shape.scatter(scattered, i, BEYOND_STEP, random);
+  const mean = surrogate.mean(scattered);
+  const floor = Math.max(...population.logLikelihood) - bulkDepth(d);
+  const [prior, outerLevels] = [space.logPrior(scattered), supportLevel(support, scattered)];
+  const isBeyond = (i: number): boolean => outerLevels[i] < -1 && prior[i] > -Infinity && mean[i] > floor;
+  // A boundary with no mass beyond it cuts nothing off.
+  if (!mean.some((_, i) => isBeyond(i))) return [];
+
+  const purpose = passed % 2 === 0 ? 'within' : 'beyond';
+  const points = purpose === 'within' ? population.points : scattered;
+  const levels = purpose === 'within' ? supportLevel(support, points) : outerLevels;
+  const near = levels.filter((level) => level > 1).sort();
+  const limit = near[Math.floor(NEAR_SHARE * near.length)];
+  const gaps = vector(points.rows, () => Infinity);
+  for (const [i, value] of data.values.entries()) {
+    if (value > -Infinity === (purpose === 'within'))
+      shape.moved(row(data.points, i), 1).lowerToDistances(gaps, points);
+  }
+  // The density, times the volume of the ball in which no value of the expected kind has been seen.
+  const density = purpose === 'within' ? population.logLikelihood : mean;
+  const isEligible = (i: number): boolean => (purpose === 'within' ? levels[i] > 1 && levels[i] <= limit : isBeyond(i));
+  const scores = vector(points.rows, (i) => (isEligible(i) ? density[i] + (d / 2) * Math.log(gaps[i]) : -Infinity));
   const best = argmax(scores);
-  const matters = mean[best] > Math.max(...population.logLikelihood) - bulkDepth(points.columns);
-  return scores[best] > -Infinity && matters ? [{ point: row(points, best), purpose: 'beyond' }] : [];
+  return scores[best] > -Infinity ? [{ point: row(points, best), purpose }] : [];
 }
 
 /** A ridge's end is the mean of this many outermost particles. */

@@ -1,8 +1,9 @@
+import { type Failure, failuresOf } from '../../active/failures.js';
 import type { Prior } from '../../distributions/priors.js';
 import { checkFunction, checkInteger, show } from '../../numerics/checks.js';
 import { fromRows, type Matrix, matrix, row, vector } from '../../numerics/matrix.js';
 import { Random } from '../../numerics/random.js';
-import { type Failure, failuresOf, isUsable, type Prediction, readPoint } from '../records.js';
+import { isUsable, type Prediction, readPoint } from '../records.js';
 import { logDensity, Sampler } from '../sampling/particles.js';
 import type { Point } from '../space.js';
 import { STREAM } from '../streams.js';
@@ -36,7 +37,7 @@ export class Posterior<Name extends string = string> {
   /** Calls made, failed ones included. */
   readonly evaluations: number;
   /** The calls that threw or gave NaN, by cause. */
-  readonly failures: readonly Failure<Name>[];
+  readonly failures: readonly Failure<Point<Name>>[];
   /** The evaluation with the highest likelihood; absent if the run was aborted before it had one. */
   readonly best?: { readonly point: Point<Name>; readonly logLikelihood: number };
   readonly #account: Account<Name>;

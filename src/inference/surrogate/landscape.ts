@@ -51,4 +51,4 @@ export function targetOf(landscape: Landscape, edge: number): Target {
 }
 
 /** Draws keep to this side of the classifier's margin: better to shave a sliver of mass than to draw a forbidden point. */
-export const SURE_EDGE = 0.7;
+export const SURE_EDGE = 1;

@@ -8,6 +8,8 @@ import { freeNoise, type Problem } from './problem.js';
 
 /** Multiples of the lengthscales at the centres of their priors. */
 const LENGTH_FACTORS = [1, 3, 0.3, 0.1, 0.03, 0.01, 0.003];
+/** Multiples of the variances at the centres of theirs. */
+const TALL_FACTORS = [1e2, 1e4, 1e6];
 /** Shares of the variance of y that are put down to noise: with each of those lengthscales, and then alone. */
 const NOISE_SHARES = [0.01, 0.3];
 const MOSTLY_NOISE = 0.9;
@@ -40,7 +42,12 @@ export function chooseStarts(
   const lengths = open('length');
   const grid = lengths.length > 0 ? LENGTH_FACTORS.map((factor) => scaled(start, lengths, factor)) : [start];
   const noisy = grid.flatMap((logs) => NOISE_SHARES.map((share) => withNoise(logs, share)));
-  const best = bestOf(density, open('noise').length > 0 ? [...noisy, withNoise(start, MOSTLY_NOISE)] : grid);
+  // A kernel with no lengthscale can follow a wiggly signal only by a large variance.
+  const tall =
+    lengths.length > 0
+      ? []
+      : TALL_FACTORS.map((factor) => scaled(withNoise(start, BENEATH_DETAIL), open('variance'), factor));
+  const best = bestOf(density, open('noise').length > 0 ? [...noisy, ...tall, withNoise(start, MOSTLY_NOISE)] : grid);
 
   // Like terms that start alike stay alike, so a second search starts with the later terms as fine detail.
   const keys = lengths.map((i) => String(free[i].coordinates));

@@ -12,7 +12,6 @@ import { feelersOf, type Review, review } from './review.js';
 import type { Round } from './round/round.js';
 import { type InferenceSettings, readSettings, type Setup } from './settings.js';
 import type { Point } from './space.js';
-import { FEWEST_CHECKS } from './stopping.js';
 import { STREAM } from './streams.js';
 
 /** A point that has been chosen, as parameter values. */
@@ -23,6 +22,9 @@ interface Request extends Pick<EvaluationRecord, 'predicted'> {
 
 /** While nothing finite has been seen, the opening cycles through these multiples of the guess's width. */
 const SEARCH_WIDTHS = [Infinity, 1, 0.1, 3];
+
+/** Enough for a whole check of a ridge. A search goes no further before it looks at what it has found. */
+const PRECAUTIONS_AT_ONCE = 3;
 
 const blindRequests = (values: Matrix, purpose: Purpose): Request[] =>
   toRows(values).map((own) => ({ values: own, purpose }));
@@ -150,7 +152,7 @@ export class InferenceLearner<Name extends string = string> implements Learner<P
       return this.#pending.length === 0 && settings.importanceSamples > 0 ? this.#planImportance(round) : [];
     if (precautions.length > 0) {
       const isUnderWay = this.#pending.some(({ purpose }) => purpose === precautions[0].purpose);
-      return isUnderWay ? [] : requestsOf(round, precautions.slice(0, Math.max(count, FEWEST_CHECKS)));
+      return isUnderWay ? [] : requestsOf(round, precautions.slice(0, Math.max(count, PRECAUTIONS_AT_ONCE)));
     }
     const { space } = round.model;
     const pending = this.#pending.map(({ values }) => values);

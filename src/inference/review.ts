@@ -5,7 +5,7 @@ import { Random } from '../numerics/random.js';
 import type { Choice } from './choice/choice.js';
 import { type Feelers, feelers } from './choice/feelers.js';
 import { Opening } from './choice/opening.js';
-import { audit, boundaryCheck, ridgeEnds, twin } from './choice/precautions.js';
+import { audit, boundaryCheck, ridgeCheck, twin } from './choice/precautions.js';
 import { dataOf, rank } from './data.js';
 import type { EvaluationRecord } from './records.js';
 import { advance, finalSample, outsetFrom, type Round } from './round/round.js';
@@ -89,7 +89,7 @@ export function review(setup: Setup, records: readonly EvaluationRecord[], previ
   if (!method.stoppingRule({ dimension, tolerance: settings.tolerance, rounds, records })) return unfinished;
   if (!method.anneals) return { ...unfinished, finished: true };
   const random = new Random(settings.seed, STREAM.search, evaluations);
-  const checks = [...twin(round, data, random), ...ridgeEnds(round, data), ...boundaryCheck(round, data, random)];
+  const checks = [...twin(round, data, random), ...ridgeCheck(round, data), ...boundaryCheck(round, data, random)];
   if (checks.length > 0) return { ...unfinished, precautions: checks };
   const { report, choices } = search(round, data, settings.search, unfinished.search, random);
   if (choices.length > 0) return { ...unfinished, precautions: choices, search: report };

@@ -238,3 +238,9 @@ it('prints a summary', () => {
     '  log marginal likelihood: -0.92',
   ]);
 });
+
+it('follows a clean wiggle with a kernel that has no lengthscale', () => {
+  const x = Array.from({ length: 20 }, (_, i) => [i / 19]);
+  const gp = GaussianProcess.fit({ x, y: x.map(([t]) => Math.sin(6 * t)), kernel: kernels.spline() });
+  expect(gp.predict([[0.25]]).mean[0]).toBeCloseTo(Math.sin(1.5), 2);
+});

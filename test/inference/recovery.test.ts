@@ -47,7 +47,7 @@ test('with many slots, a precaution that is under way is not taken again', () =>
   }
   const { converged, records } = learner.result();
   expect(converged).toBe(true);
-  expect(records.filter(({ purpose }) => purpose === 'ridge').length).toBeLessThanOrEqual(4);
+  expect(records.filter(({ purpose }) => purpose === 'ridge').length).toBeLessThanOrEqual(2 * 3);
 });
 
 test.each([0, 0.05])('a peak far above every early value is climbed to, with noise of %d', async (noise) => {

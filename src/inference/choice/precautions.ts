@@ -1,5 +1,5 @@
 // Evaluations made once the stopping rule is met, to catch what the surrogate's own error bars cannot see.
-import { argmax, matrix, row, selectRows, stack, sum, vector } from '../../numerics/matrix.js';
+import { argmax, dot, type Matrix, matrix, row, selectRows, stack, sum, vector } from '../../numerics/matrix.js';
 import { moments, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { type Data, rank } from '../data.js';
@@ -87,50 +87,71 @@ export function boundaryCheck({ model, population }: Round, data: Data, random: 
 
 /** A ridge's end is the mean of this many outermost particles. */
 const END_PARTICLES = 6;
-/** It must not lie more than this far above its prediction, as measured within this last share of the run. */
+/** A neck is suspected at this skewness. Its mouth is the mean of so many particles, and it is probed this far beyond. */
+const NECK_SKEWNESS = 1;
+const MOUTH_PARTICLES = 30;
+const NECK_REACH = 1.4;
+/** No probe may lie more than this above its prediction, noise aside, as measured within this last share of the run. */
 const RIDGE_SLACK = 0.6;
-const RECENT = 0.25;
 const NOISE_SDS = 3;
+const RECENT = 0.25;
 /** In fewer dimensions, draws and evaluations lie on the ridge anyway. */
 const SHELL_DIMENSIONS = 3;
 
-/**
- * Evaluates both ends of the ridge along the least quadratic axis. Draws lie in a shell around a ridge, so a funnel's
- * neck or a long tail can stand well above the surrogate with no evaluation near enough to show it.
- */
-export function ridgeEnds({ model: { surrogate, space }, population, assessment }: Round, data: Data): Choice[] {
+/** Both ends of the ridge along the least quadratic axis and, if one side of the mass is narrow, a point down that neck. */
+function ridgePoints({ model: { surrogate, space }, population, assessment }: Round): Float64Array[] {
   const { shape } = surrogate;
   const d = space.dimension;
-  if (shape.form.kind === 'rigid' || d < SHELL_DIMENSIONS) return [];
-  const recent = data.records
-    .slice(Math.floor((1 - RECENT) * data.records.length))
-    .filter(({ purpose }) => purpose === 'ridge')
-    .slice(-2);
-  const slack = RIDGE_SLACK + NOISE_SDS * surrogate.typicalNoise;
-  if (
-    recent.length === 2 &&
-    !recent.some(({ logLikelihood, predicted }) => predicted && logLikelihood > predicted.mean + slack)
-  )
-    return [];
+  const outermost = (points: Matrix, key: (i: number) => number, count = END_PARTICLES): Matrix =>
+    selectRows(
+      points,
+      Array.from({ length: points.rows }, (_, i) => i)
+        .sort((a, b) => key(b) - key(a))
+        .slice(0, count),
+    );
+  // A point may be past a bound or break a constraint, and then a particle stands in.
+  const allowed = (point: Float64Array, group: Matrix): Float64Array =>
+    space.logPrior(matrix(1, d, point))[0] > -Infinity ? point : row(group, 0);
+
   const points = stack(population.points, assessment.candidates.points);
   const { inputs } = featuresOf(shape, points);
   const axis = (shape.form.onAxes ? d : 0) + argmax(lengthscalesOf(shape.theta).map((value) => -value));
-  const along = Array.from({ length: points.rows }, (_, i) => i).sort(
-    (a, b) => row(inputs, a)[axis] - row(inputs, b)[axis],
-  );
-  return [along.slice(0, END_PARTICLES), along.slice(-END_PARTICLES).reverse()].map((end) => {
-    const { mean } = moments(selectRows(points, end));
-    // A constraint need not be convex, so the mean may break it.
-    return { point: space.logPrior(matrix(1, d, mean))[0] > -Infinity ? mean : row(points, end[0]), purpose: 'ridge' };
-  });
+  const groups = [-1, 1].map((side) => outermost(points, (i) => side * inputs.data[i * inputs.columns + axis]));
+  const ends = groups.map((group) => allowed(moments(group).mean, group));
+
+  const bulk = Ellipsoid.around(population.points);
+  // Mori's skewness, the mean of z |z|², points to the wide side.
+  const z = bulk.whiten(population.points);
+  const skewness = moments(z, bulk.distances(population.points)).mean.map((value) => value * d);
+  if (Math.hypot(...skewness) < NECK_SKEWNESS) return ends;
+  const mouth = outermost(population.points, (i) => -dot(row(z, i), skewness), MOUTH_PARTICLES);
+  const neck = moments(mouth).mean.map((value, k) => bulk.mean[k] + NECK_REACH * (value - bulk.mean[k]));
+  return [allowed(neck, mouth), ...ends];
+}
+
+/**
+ * Draws lie in a shell around a ridge, so a funnel's neck or a long tail can stand well above the surrogate with no
+ * evaluation near enough to show it. The ridge is probed until it no longer does.
+ */
+export function ridgeCheck(round: Round, { records }: Data): Choice[] {
+  const { surrogate, space } = round.model;
+  if (surrogate.shape.form.kind === 'rigid' || space.dimension < SHELL_DIMENSIONS) return [];
+  const points = ridgePoints(round);
+  const recent = records.slice(Math.floor((1 - RECENT) * records.length));
+  const probes = recent.filter(({ purpose }) => purpose === 'ridge').slice(-points.length);
+  const slack = RIDGE_SLACK + NOISE_SDS * surrogate.typicalNoise;
+  const isAbove = probes.some(({ logLikelihood, predicted }) => predicted && logLikelihood > predicted.mean + slack);
+  return probes.length === points.length && !isAbove ? [] : points.map((point) => ({ point, purpose: 'ridge' }));
 }
 
 /** Draws of the final sample on which the surrogate's sd is looked at. */
-const AUDITED = 200;
+const AUDITED = 800;
+/** Draws at which the sd is above 1 may make up this much of the variance, summed over whitened directions. */
+const DOUBTFUL_VARIANCE = 0.2;
 
 /**
  * The final sample is larger and more careful than a round's particles, and can find mass that they missed. If the
- * surrogate is far less sure of that than the round believed, the most doubtful draws are evaluated.
+ * surrogate is far less sure of that than the round believed, or unsure of outliers that widen the whole, the most doubtful draws are evaluated.
  */
 export function audit(
   { model, assessment }: Round,
@@ -142,5 +163,9 @@ export function audit(
   const { sd } = model.surrogate.predict(points);
   const error = sum(sd.map((value) => value ** 2 / (1 + value ** 2))) / (2 * AUDITED);
   const isWorse = error > NEARLY * (Math.max(tolerance, assessment.surrogateError) + assessment.logEvidenceSd ** 2);
+  const pulls = Ellipsoid.around(points)
+    .distances(points)
+    .map((square, i) => (sd[i] > 1 ? square : 0));
+  if (sum(pulls) > DOUBTFUL_VARIANCE * AUDITED) return [{ point: row(points, argmax(pulls)), purpose: 'learn' }];
   return isWorse ? [{ point: row(points, argmax(sd)), purpose: 'learn' }] : [];
 }

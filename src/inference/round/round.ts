@@ -9,6 +9,7 @@ import type { Setup } from '../settings.js';
 import { NEARLY } from '../stopping.js';
 import type { Cloud } from '../surrogate/frame.js';
 import { ceilingOf, targetOf } from '../surrogate/landscape.js';
+import { quadraticTerms } from '../surrogate/model.js';
 import { bulkDepth } from '../surrogate/warp.js';
 import { type Assessment, assess, hyperparameterFactor } from './assessment.js';
 import { type Cooled, cool, covering, PRESSING } from './cooling.js';
@@ -28,6 +29,8 @@ export interface Outset {
   readonly isStale?: boolean;
   /** Whether the surrogate was accurate on the posterior itself, and that stayed where it was. */
   readonly isTrusted?: boolean;
+  /** The share of the particles that lay in the wall of the reach. */
+  readonly confined?: number;
   /** The last measurement of `hyperparameterFactor`, and the fit that it was made on. */
   readonly hyper?: { readonly factor: number; readonly fittedAt: number };
 }
@@ -53,6 +56,8 @@ const REACH_FACTOR = 1.4;
 const TOLERATED_MISSES = 0.4;
 /** A miss is a value this many depths of the bulk below its prediction. */
 const MISS = 3;
+/** A run is mature with this many times the values that fix a quadratic. */
+const MATURE = 5;
 /** Drifts of the mass, as divergences for each dimension: next to none, enough to refit for, and a move elsewhere. */
 const SETTLED_DRIFT = 0.25;
 const STALE_DRIFT = 0.5;
@@ -84,15 +89,21 @@ function spreadTemperature(data: Data, temperature: number): number {
   return Math.max(1, (Math.max(...best) - Math.min(...best)) / (d / 2));
 }
 
-function nextRadius({ radius, model, temperature }: Outset, { records, points: { columns: d }, values }: Data): number {
-  const fresh = records.filter(
-    ({ purpose }, i) => i >= (model?.seen ?? 0) && purpose === 'learn' && values[i] > -Infinity,
+const isMature = ({ points }: Data): boolean => points.rows > MATURE * quadraticTerms(points.columns);
+
+function nextRadius({ radius, model, temperature, confined = 0 }: Outset, data: Data): number {
+  const d = data.points.columns;
+  const fresh = data.records.filter(
+    ({ purpose }, i) => i >= (model?.seen ?? 0) && purpose === 'learn' && data.values[i] > -Infinity,
   );
   if (fresh.length === 0) return radius;
   const misses = fresh.filter(
     ({ predicted, logLikelihood }) => predicted && predicted.mean - logLikelihood > MISS * bulkDepth(d) * temperature,
   );
-  const factor = REACH_FACTOR ** (1 - misses.length / (TOLERATED_MISSES * fresh.length));
+  const early = 1 - misses.length / (TOLERATED_MISSES * fresh.length);
+  // A mature surrogate can be excellent among its values and wild beyond them: its reach grows only when pressed on.
+  const late = misses.length > 0 ? -1 : Number(confined >= SETTLED_CONFINEMENT);
+  const factor = REACH_FACTOR ** (isMature(data) && temperature === 1 ? late : early);
   return clamp(radius * factor, reachOf(LEAST_REACH, d), reachOf(FULL_REACH, d));
 }
 
@@ -115,7 +126,7 @@ function driftBetween(a: Cloud, b: Cloud): number {
   return (meanSquare(a, b) + meanSquare(b, a)) / (4 * a.points.columns) - 0.5;
 }
 
-interface Pass extends Outset, Cooled {
+interface Pass extends Omit<Outset, 'confined'>, Cooled {
   readonly model: Model;
   readonly drift: number;
 }
@@ -184,7 +195,7 @@ export function advance(setup: Setup, previous: Outset, data: Data, random: Rand
   // An excursion is tested before the frame follows it.
   const { cloud, proposal } = isExcursion ? previous : last;
   return {
-    ...{ model, temperature, cloud, proposal, radius, isExcursion },
+    ...{ model, temperature, cloud, proposal, radius, confined, isExcursion },
     ...assessFully(setup, last, data, previous.hyper),
     evaluations: data.values.length,
     population,
@@ -192,7 +203,9 @@ export function advance(setup: Setup, previous: Outset, data: Data, random: Rand
     isStale: !isExcursion && drift > STALE_DRIFT,
     isTrusted: isStill && isAccurate,
     isSettled:
-      isStill && confined < SETTLED_CONFINEMENT && (!anneals || radius === reachOf(FULL_REACH, data.points.columns)),
+      isStill &&
+      confined < SETTLED_CONFINEMENT &&
+      (!anneals || isMature(data) || radius === reachOf(FULL_REACH, data.points.columns)),
   };
 }
 

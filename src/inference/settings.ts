@@ -37,7 +37,7 @@ export interface InferenceSettings<Name extends string = string> {
   seed?: number;
   /** The most calls in all, `previous` ones included. By default 400 + 150 d + (d + 1)(d + 2)/2, at most 5,000. */
   maxEvaluations?: number;
-  /** The estimated Kullback–Leibler divergence from the true posterior at which to stop. Default 0.0035 (d + 1). */
+  /** The estimated Kullback–Leibler divergence from the true posterior at which to stop. By default 0.007 for one parameter, 0.018 for four and 0.026 for ten. */
   tolerance?: number;
   /** The effort spent looking for further modes, as a multiple of the default. 0 turns the search off. */
   search?: number;
@@ -87,8 +87,11 @@ export interface Setup {
   readonly settings: PlainSettings;
 }
 
-/** The default tolerance for each of d + 1: errors spread over more dimensions move each marginal less. */
-const TOLERANCE = 0.0035;
+/**
+ * Errors spread over more dimensions move each marginal less, so the default tolerance grows with d. Past four it grows
+ * only as a root, since the estimate of the error gets less reliable too.
+ */
+const defaultTolerance = (d: number): number => 0.0035 * Math.min(d + 1, Math.sqrt(5 * (d + 1)));
 /** The default budget: this many, this many more for each parameter, and those that fix a quadratic. */
 const BASE_BUDGET = 400;
 const BUDGET_EACH = 150;
@@ -150,7 +153,7 @@ export function readSettings(settings: InferenceSettings): Setup {
   const space = readSpace(settings);
   const d = space.dimension;
   const { start = {}, seed = drawSeed(), search = 1, importanceSamples = 0, method: name = 'default' } = settings;
-  const { tolerance = TOLERANCE * (d + 1) } = settings;
+  const { tolerance = defaultTolerance(d) } = settings;
   const {
     maxEvaluations = Math.min(MAX_EVALUATIONS, BASE_BUDGET + BUDGET_EACH * d + quadraticTerms(d) + importanceSamples),
   } = settings;

@@ -76,7 +76,7 @@ export function review(setup: Setup, records: readonly EvaluationRecord[], previ
     evaluations,
     best: Math.max(...data.values),
     temperature,
-    error: isSettled ? assessment.surrogateError + assessment.boundaryError : Infinity,
+    error: isSettled ? assessment.error : Infinity,
     logEvidence:
       temperature === 1
         ? { value: population.logMass, sd: assessment.logEvidenceSd }

@@ -78,3 +78,27 @@ test.each([1, 2, 3])('a curved boundary is not taken for a flat wall (seed %d)',
   expect(posterior.converged).toBe(true);
   expect(posterior.expectation(isAllowed).value).toBeGreaterThan(0.94);
 });
+
+test('a finite penalty that cuts the posterior is learned as a wall', async () => {
+  const posterior = await run({
+    parameters: { x: [-5, 5], y: [-5, 5] },
+    logLikelihood: ({ x, y }) => logNormal(x, 0, 1) + logNormal(y, 0, 1) - (x > 0 ? 1e5 : 0),
+    maxEvaluations: 150,
+  });
+  expectRight(posterior, {
+    logZ: -Math.log(200),
+    moments: { x: [-Math.sqrt(2 / Math.PI), Math.sqrt(1 - 2 / Math.PI)] },
+  });
+});
+
+test('strong noise is taken as noise, and averaged until the evidence is known too', async () => {
+  const random = new Random(seed);
+  const { converged, noise, logEvidence } = await run({
+    parameters: { x: [-5, 5], y: [-5, 5], z: [-5, 5] },
+    logLikelihood: ({ x, y, z }) => logNormal(x, 0, 1) + logNormal(y, 0, 1) + logNormal(z, 0, 1) + random.normal(),
+  });
+  expect(converged).toBe(true);
+  expect(Math.abs(noise - 1)).toBeLessThan(0.25);
+  expect(logEvidence.sd).toBeLessThan(0.11);
+  expect(Math.abs(logEvidence.value + Math.log(1000))).toBeLessThan(0.3);
+});

@@ -3,6 +3,7 @@ import { argmax, dot, type Matrix, matrix, row, selectRows, stack, sum, vector }
 import { moments, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { type Data, rank } from '../data.js';
+import { CLIFF_DEPTH } from '../round/modelling.js';
 import type { Round } from '../round/round.js';
 import { Ellipsoid } from '../sampling/mixture.js';
 import type { WeightedSample } from '../sampling/sample.js';
@@ -49,10 +50,13 @@ export function boundaryCheck({ model, population }: Round, data: Data, random: 
   const { support, surrogate, space } = model;
   if (!support) return [];
   const d = space.dimension;
+  // The far side of a cliff counts as zero, as it does for the classifier.
+  const least = Math.max(...data.values) - CLIFF_DEPTH * bulkDepth(d);
+  const isInside = (i: number): boolean => data.values[i] > least;
   const checks = Array.from(data.values.keys()).filter((i) =>
     ['beyond', 'within'].includes(data.records[i].purpose ?? ''),
   );
-  const lastMiss = checks.findLastIndex((i) => (data.records[i].purpose === 'beyond') === data.values[i] > -Infinity);
+  const lastMiss = checks.findLastIndex((i) => (data.records[i].purpose === 'beyond') === isInside(i));
   const passed = checks.length - 1 - lastMiss;
   const isFlat = support.length === 1 && support[0].lengthscale === 0;
   if (passed >= (isFlat ? FLAT_CHECKS : CURVED_CHECKS * d)) return [];
@@ -73,8 +77,8 @@ export function boundaryCheck({ model, population }: Round, data: Data, random: 
   const near = levels.filter((level) => level > 1).sort();
   const limit = near[Math.floor(NEAR_SHARE * near.length)];
   const gaps = vector(points.rows, () => Infinity);
-  for (const [i, value] of data.values.entries()) {
-    if (value > -Infinity === (purpose === 'within'))
+  for (const i of data.values.keys()) {
+    if (purpose === 'within' ? data.values[i] > -Infinity : !isInside(i))
       shape.moved(row(data.points, i), 1).lowerToDistances(gaps, points);
   }
   // The density, times the volume of the ball in which no value of the expected kind has been seen.

@@ -29,9 +29,13 @@ export interface Assessment {
   /** The share of the mass inside the classifier's margin. */
   readonly doubt: number;
   readonly logEvidenceSd: number;
+  /** What the tolerance bounds: those two errors, or more if a noisy likelihood leaves the evidence less certain. */
+  readonly error: number;
 }
 
 const CANDIDATES = 240;
+/** The weight of the evidence's variance as an error: at a tolerance of 0.02, its sd must fall to 0.1. */
+const EVIDENCE_WEIGHT = 2;
 /** A learned boundary can be tilted however narrow its margin, which misplaces about this share of the mass. */
 const TILT = 0.025;
 /** The share of the error variance that may be a bias, beyond what the surrogate's own covariance admits. */
@@ -152,6 +156,7 @@ export function assess(
   const surrogateError =
     own.reduce((total, variance, i) => total + (hopefulWeights[i] * variance) / (1 + variance), 0) / 2;
   const boundaryError = DOUBT_DIVERGENCE * doubt ** 2;
+  const error = Math.max(surrogateError, EVIDENCE_WEIGHT * inflation * common) + boundaryError;
   const touchesBoundary =
     doubt > 0 || (support !== undefined && data.records.some(({ purpose }) => purpose === 'beyond'));
   const logEvidenceSd = Math.sqrt(
@@ -170,6 +175,7 @@ export function assess(
     surrogateError,
     boundaryError,
     doubt,
+    error,
     logEvidenceSd,
   };
 }

@@ -32,7 +32,7 @@ export interface Situation {
 const FULL_WEIGHT_DEPTH = 2;
 const ANCHOR_DEPTH = 3;
 /** A value deeper than the first, where the surrogate is above the second, is one that it cannot follow: a cliff. */
-const CLIFF_DEPTH = 5;
+export const CLIFF_DEPTH = 5;
 const MASS_DEPTH = 1.5;
 /** Anchors closer together than this share of the radius add little to the reach. */
 const ANCHOR_SPACING = 0.4;

@@ -53,12 +53,12 @@ const EXACT_CHI_SQUARE = 4;
  * Bare quadratics, taking the values as exact: the plain one, and those in which one parameter is a noise level (a
  * standard deviation, a variance, or the logarithm of either) that scales the rest.
  */
-function rigidStarts(problem: FitProblem): Shape[] {
+function rigidStarts(problem: FitProblem, noise: number): Shape[] {
   const { space, cloud } = problem;
   const plain = frameOf(cloud);
   const start = (scaleAxis: number, frame = plain): Shape => {
     const shape = neutral({ kind: 'rigid', onAxes: false, scaleAxis }, problem, frame);
-    shape.theta[THETA.noise] = Math.log(RIGID_NOISE);
+    shape.theta[THETA.noise] = Math.max(Math.log(RIGID_NOISE), noise);
     shape.theta[THETA.discount] = Math.log(RIGID_DISCOUNT);
     return shape;
   };
@@ -134,18 +134,32 @@ function penalised({ shape: { form, rotation, frame }, score }: Fit): number {
   return score - (form.scaleAxis < 0 ? 0 : Math.log(NOISE_POWERS.length * d)) - (rotation ? angleCount(d) : 0);
 }
 
+/** A radial kernel with lengthscales below this, in sds of the posterior, is noise in all but name. */
+const WHITE = 0.5;
+
+/** The log of the noise that a model has found, under either name. Challengers start from it, or they would not get there. */
+function apparentNoise({ form, theta }: Shape): number {
+  const isWhite = form.kind === 'flexible' && Math.min(...lengthscalesOf(theta)) < Math.log(WHITE);
+  return Math.max(theta[THETA.noise], isWhite ? Math.min(0, theta[THETA.radial]) : -Infinity);
+}
+
 const winner = (fits: readonly Fit[]): Fit => fits[argmax(fits.map(penalised))];
 
 export function refit(previous: Fitted | undefined, problem: FitProblem): Fitted {
   const { rows: n, columns: d } = problem.training.points;
   const spare = n - quadraticTerms(d);
   const fits = (previous?.fits ?? 0) + 1;
-  const cold = (): Shape => neutral({ kind: 'flexible', onAxes: fits % 2 === 0, scaleAxis: -1 }, problem);
+  const noise = previous ? apparentNoise(previous.shape) : Math.log(NOISE_FLOOR);
+  const cold = (): Shape => {
+    const shape = neutral({ kind: 'flexible', onAxes: fits % 2 === 0, scaleAxis: -1 }, problem);
+    shape.theta[THETA.noise] = noise;
+    return shape;
+  };
   // A rigid model proves itself as soon as there are values to spare. Long after, it is tried only now and then.
   const isRigidLikely = spare < RIGID_SPAN * quadraticTerms(d) || previous?.shape.form.kind !== 'flexible';
   // The challengers take turns: one with a noise level, one on the other axes, and a fresh start.
   const turn = fits % 3;
-  const starts = (isRigidLikely && spare > 0) || turn === 0 ? rigidStarts(problem) : [];
+  const starts = (isRigidLikely && spare > 0) || turn === 0 ? rigidStarts(problem, noise) : [];
   const spareFor = ({ form }: Shape): number => spare - (form.scaleAxis < 0 ? 0 : TREND_TERMS);
   const exact = starts.find((shape) => spareFor(shape) > 0 && fitsExactly(shape, problem, spareFor(shape)));
   if (exact)

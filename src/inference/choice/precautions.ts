@@ -1,5 +1,16 @@
 // Evaluations made once the stopping rule is met, to catch what the surrogate's own error bars cannot see.
-import { argmax, dot, type Matrix, matrix, row, selectRows, stack, sum, vector } from '../../numerics/matrix.js';
+import {
+  argmax,
+  dot,
+  fromRows,
+  type Matrix,
+  matrix,
+  row,
+  selectRows,
+  stack,
+  sum,
+  vector,
+} from '../../numerics/matrix.js';
 import { moments, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { type Data, rank } from '../data.js';
@@ -42,6 +53,24 @@ const BEYOND_STEP = 0.7;
 /** Points within it are taken from this share of the particles, those nearest to it. */
 const NEAR_SHARE = 0.3;
 
+/** On a line, a gap between a zero and a finite value is halved while it could hold this share of the mass. */
+const GAP_MASS = 0.02;
+
+function bisection(
+  { points: { data: x }, values, logPrior }: Data,
+  isInside: (i: number) => boolean,
+  logMass: number,
+): Choice[] {
+  const order = Array.from(x.keys()).sort((a, b) => x[a] - x[b]);
+  return order.slice(1).flatMap((right, j): Choice[] => {
+    const left = order[j];
+    const inner = isInside(left) ? left : right;
+    const mass = (x[right] - x[left]) * Math.exp(values[inner] + logPrior[inner] - logMass);
+    const isOpen = isInside(left) !== isInside(right) && mass > GAP_MASS;
+    return isOpen ? [{ point: [(x[left] + x[right]) / 2], purpose: 'boundary' }] : [];
+  });
+}
+
 /**
  * A narrow margin shows only that the boundary is pinned down somewhere, and elsewhere it may curve. So the classifier
  * is tested from either side in turn, where it would cost most if wrong and it has least evidence.
@@ -53,6 +82,10 @@ export function boundaryCheck({ model, population }: Round, data: Data, random: 
   // The far side of a cliff counts as zero, as it does for the classifier.
   const least = Math.max(...data.values) - CLIFF_DEPTH * bulkDepth(d);
   const isInside = (i: number): boolean => data.values[i] > least;
+  if (d === 1)
+    return bisection(data, isInside, population.logMass).filter(
+      ({ point }) => space.logPrior(fromRows([point]))[0] > -Infinity,
+    );
   const checks = Array.from(data.values.keys()).filter((i) =>
     ['beyond', 'within'].includes(data.records[i].purpose ?? ''),
   );

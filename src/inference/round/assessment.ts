@@ -158,7 +158,11 @@ export function assess(
   const boundaryError = DOUBT_DIVERGENCE * doubt ** 2;
   const error = Math.max(surrogateError, EVIDENCE_WEIGHT * inflation * common) + boundaryError;
   const touchesBoundary =
-    doubt > 0 || (support !== undefined && data.records.some(({ purpose }) => purpose === 'beyond'));
+    doubt > 0 ||
+    (support !== undefined &&
+      data.records.some(
+        ({ purpose }) => purpose === 'beyond' || (purpose === 'boundary' && data.points.columns === 1),
+      ));
   const logEvidenceSd = Math.sqrt(
     inflation * Math.max(0, common) +
       COHERENT * 2 * surrogateError +

@@ -47,6 +47,30 @@ export function transpose({ rows, columns, data }: Matrix): Matrix {
   return matrix(columns, rows, result);
 }
 
+export const identity = (size: number): Matrix =>
+  matrix(
+    size,
+    size,
+    vector(size * size, (at) => Number(at % (size + 1) === 0)),
+  );
+
+/** A plane rotation, in place, of rows or columns p and q of a square matrix. */
+export function turnInPlace(
+  { rows: size, data }: Matrix,
+  of: 'rows' | 'columns',
+  p: number,
+  q: number,
+  cos: number,
+  sin: number,
+): void {
+  const [across, along] = of === 'rows' ? [size, 1] : [1, size];
+  for (let k = 0, i = p * across, j = q * across; k < size; k++, i += along, j += along) {
+    const first = data[i];
+    data[i] = cos * first - sin * data[j];
+    data[j] = sin * first + cos * data[j];
+  }
+}
+
 export function concatenate(head: ArrayLike<number>, tail: ArrayLike<number>): Float64Array {
   const joined = new Float64Array(head.length + tail.length);
   joined.set(head);

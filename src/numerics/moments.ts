@@ -1,5 +1,5 @@
 // Weighted moments, and the small dense algebra (dimension × dimension) that goes with them.
-import { type Matrix, matrix, sum, vector } from './matrix.js';
+import { identity, type Matrix, matrix, sum, turnInPlace, vector } from './matrix.js';
 import { logSumExp } from './special.js';
 
 export interface Moments {
@@ -74,14 +74,8 @@ const CONVERGED = 1e-24;
 /** f(A) = V f(Λ) Vᵀ for a symmetric A = V Λ Vᵀ, by Jacobi rotations. */
 export function mapEigenvalues({ rows: d, data }: Matrix, f: (eigenvalue: number) => number): Matrix {
   const a = data.slice();
-  const v = vector(d * d, (at) => Number(at % (d + 1) === 0));
-  const rotate = (m: Float64Array, p: number, q: number, stride: number, cos: number, sin: number): void => {
-    for (let k = 0; k < d; k++, p += stride, q += stride) {
-      const first = m[p];
-      m[p] = cos * first - sin * m[q];
-      m[q] = sin * first + cos * m[q];
-    }
-  };
+  const [turned, vectors] = [matrix(d, d, a), identity(d)];
+  const v = vectors.data;
   for (let sweep = 0, changed = true; changed && sweep < MAX_SWEEPS; sweep++) {
     changed = false;
     for (let p = 0; p < d; p++) {
@@ -90,9 +84,9 @@ export function mapEigenvalues({ rows: d, data }: Matrix, f: (eigenvalue: number
         const cotangent = (a[q * d + q] - a[p * d + p]) / (2 * a[p * d + q]);
         const tangent = (cotangent < 0 ? -1 : 1) / (Math.abs(cotangent) + Math.sqrt(1 + cotangent ** 2));
         const cos = 1 / Math.sqrt(1 + tangent ** 2);
-        rotate(a, p, q, d, cos, tangent * cos);
-        rotate(a, p * d, q * d, 1, cos, tangent * cos);
-        rotate(v, p, q, d, cos, tangent * cos);
+        turnInPlace(turned, 'columns', p, q, cos, tangent * cos);
+        turnInPlace(turned, 'rows', p, q, cos, tangent * cos);
+        turnInPlace(vectors, 'columns', p, q, cos, tangent * cos);
         changed = true;
       }
     }

@@ -1,4 +1,5 @@
 // Summaries of a quantity over the draws, each with an error that joins the surrogate's and the sampler's.
+import { average } from '../../gp/hyperpriors.js';
 import { clamp, type Matrix, sum, vector } from '../../numerics/matrix.js';
 
 /** The probability below each reported quantile. */
@@ -32,7 +33,7 @@ export function expectation(
   values: Float64Array,
   { covariance: { rows: m, data }, effectiveSize }: Accuracy,
 ): Estimate {
-  const value = values[0] + sum(values.map((entry) => entry - values[0])) / values.length;
+  const value = average(values);
   const variance = sum(values.map((entry) => (entry - value) ** 2)) / values.length;
   const probed = sum(values.subarray(0, m).map((entry) => entry - value)) / m;
   const pull = vector(m, (i) => (values[i] - value - probed) / m);

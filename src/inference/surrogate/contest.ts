@@ -1,5 +1,5 @@
 // Chooses the model's form. The incumbent is refitted from where it was, and must beat a challenger and a bare quadratic.
-import { argmax, clamp, matrix, sum, vector } from '../../numerics/matrix.js';
+import { argmax, clamp, identity, sum } from '../../numerics/matrix.js';
 import { carry, type Fit, type FitProblem, neutral, optimise } from './fitting.js';
 import { frameOf } from './frame.js';
 import { LEAST_DISCOUNT, NOISE_FLOOR } from './hyperprior.js';
@@ -116,16 +116,7 @@ function switched(shape: Shape, problem: FitProblem): Shape {
 function turnable(shape: Shape, { training: { points } }: FitProblem): Shape {
   const d = points.columns;
   const canTurn = !shape.form.onAxes && d > 1 && d <= TURN_DIMENSIONS && points.rows >= TURN_AFTER * quadraticTerms(d);
-  return canTurn && !shape.rotation
-    ? {
-        ...shape,
-        rotation: matrix(
-          d,
-          d,
-          vector(d * d, (at) => Number(at % (d + 1) === 0)),
-        ),
-      }
-    : shape;
+  return canTurn && !shape.rotation ? { ...shape, rotation: identity(d) } : shape;
 }
 
 /** The score, less what its discrete choices and its fitted angles would gain by chance. */

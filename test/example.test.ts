@@ -1,9 +1,7 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { measurements } from '../examples/puromycin/data.mjs';
 import model from '../examples/puromycin/model.mjs';
 import { infer } from '../src/index.js';
-
-vi.mock('frugal-bayes', () => import('../src/index.js'));
 
 /** Evidence and moments by the midpoint rule, on axes where the example's priors are flat. */
 function bruteForce(cells) {

@@ -1,33 +1,65 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { build } from 'esbuild';
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { existsSync, readFileSync } from 'node:fs';
+import { register } from 'node:module';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { expect, inject, onTestFinished, vi } from 'vitest';
+import { execute } from '../../src/cli/execute.js';
 
-/** Builds the command for one test file, apart from dist/ but where it finds node_modules. */
-export function useCommand() {
-  mkdirSync('build', { recursive: true });
-  const folder = mkdtempSync(resolve('build/command-'));
-  const outfile = join(folder, 'main.mjs');
-  const options = { bundle: true, packages: 'external', format: 'esm', platform: 'node' };
-  beforeAll(() => build({ entryPoints: ['src/cli/main.ts'], outfile, ...options }));
-  afterAll(() => rmSync(folder, { recursive: true }));
-
-  /** Resolves when it ends. It leads a process group, as in a terminal. `prefix` is a launcher's words. */
-  return (cwd, line, prefix = []) => {
-    const [file, ...args] = [...prefix, process.execPath, outfile, ...line.split(' ')];
-    const child = spawn(file, args, { cwd, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
-    onTestFinished(() => void child.kill('SIGKILL'));
-    const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr'])
-      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
-    const ended = new Promise((done) => child.on('close', (code) => done({ code, ...output })));
-    const json = async (code = 0) => {
-      expect((await ended).code, output.stderr).toBe(code);
-      return JSON.parse(output.stdout);
-    };
-    return Object.assign(ended, { child, json });
+/** Adds `json`, which expects an exit code and reads the output. */
+function withJSON(ended) {
+  const json = async (wanted = 0) => {
+    const { code, stdout, stderr } = await ended;
+    expect(code, stderr).toBe(wanted);
+    return JSON.parse(stdout);
   };
+  return Object.assign(ended, { json });
+}
+
+// Node loads a module once. Each command must get a model as it now is, as a new process would.
+const RELOAD = `import { statSync } from 'node:fs';
+  export const resolve = (name, context, next) =>
+    next(/^file:.*frugal-bayes-test-.*mjs$/.test(name) ? name + '?' + statSync(new URL(name)).mtimeMs : name, context);`;
+register(`data:text/javascript,${encodeURIComponent(RELOAD)}`);
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+async function executeIn(cwd, line) {
+  const output = { stdout: '', stderr: '' };
+  const spies = Object.keys(output).map((name) =>
+    vi.spyOn(process[name], 'write').mockImplementation((text) => {
+      output[name] += text;
+      return true;
+    }),
+  );
+  const [home, listeners] = [process.cwd(), SIGNALS.flatMap((name) => process.listeners(name))];
+  process.chdir(cwd);
+  try {
+    return { code: await execute(line.split(' ')), ...output };
+  } finally {
+    process.chdir(home);
+    for (const spy of spies) spy.mockRestore();
+    for (const name of SIGNALS)
+      for (const listener of process.listeners(name)) if (!listeners.includes(listener)) process.off(name, listener);
+  }
+}
+
+/** The command in this process, whose code the engine has optimised already. One at a time. */
+export const command = (cwd, line) => withJSON(executeIn(cwd, line));
+
+const MAIN = join(inject('compiled'), 'command.js');
+
+/** The command in a process that leads a group, as in a terminal. `prefix` is a launcher's words. */
+export function launch(cwd, line, prefix = []) {
+  if (!existsSync(MAIN))
+    buildSync({ entryPoints: ['src/cli/main.ts'], outfile: MAIN, bundle: true, packages: 'external', format: 'esm' });
+  const [file, ...args] = [...prefix, process.execPath, MAIN, ...line.split(' ')];
+  const child = spawn(file, args, { cwd, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  const ended = new Promise((done) => child.on('close', (code) => done({ code, ...output })));
+  return Object.assign(withJSON(ended), { child });
 }
 
 /** The whole lines of a file that may be missing or growing. */

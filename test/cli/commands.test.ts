@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseArguments } from '../../src/cli/arguments.js';
 import { scratch } from '../node/helpers.js';
-import { evaluationsIn, expectNormal, linesOf, NORMAL, PARAMETERS, useCommand } from './command.js';
+import { command, evaluationsIn, expectNormal, launch, linesOf, NORMAL, PARAMETERS } from './command.js';
 
-const command = useCommand();
 const moduleWith = (body, rest = '') =>
   `export default { parameters: ${JSON.stringify(PARAMETERS)}, logLikelihood({ a, b }) { ${body} }${rest} }`;
 
@@ -21,7 +20,7 @@ test('the starters work as they are, and init overwrites nothing', async () => {
   expect(checked).toMatchObject({ stdin: '{"slope":2,"intercept":1}\n', value, outputs: 8, logLikelihood });
   expect(await command(cwd, `check js/model.mjs ${at}`).json()).toMatchObject({ value, logLikelihood });
 
-  const { code, stdout, stderr } = await command(cwd, 'run model.yaml --seed 1');
+  const { code, stdout, stderr } = await launch(cwd, 'run model.yaml --seed 1');
   expect(code).toBe(0);
   expect(stdout).toMatch(/slope +(1\.99|2\.00)/);
   expect(stderr).toMatch(/^\S+Z \d+ evaluations, 0 failed, best [-\d.]+, error \S+ \(tolerance \S+\)$/m);
@@ -39,7 +38,7 @@ test('the starters work as they are, and init overwrites nothing', async () => {
 test('a budget that is too small exits with 3; raising it in the module goes on; another model is refused', async () => {
   const body = `console.log('chatter'); return ${NORMAL}`;
   const cwd = scratch({ 'm.mjs': moduleWith(body, ', seed: 1, maxEvaluations: 5') });
-  expect(await command(cwd, 'run m.mjs --json').json(3)).toMatchObject({ converged: false, evaluations: 5 });
+  expect(await launch(cwd, 'run m.mjs --json').json(3)).toMatchObject({ converged: false, evaluations: 5 });
   const report = readFileSync(join(cwd, 'm.run/report.html'), 'utf8');
   expect(report).toContain('frugal-bayes run m.mjs --out m.run --max-evaluations 10');
   const first = evaluationsIn(cwd, 'm.run');

@@ -4,9 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { Random } from '../../src/numerics/random.js';
 import { isRunning, PATIENT, scratch } from '../node/helpers.js';
-import { evaluationsIn, expectNormal, linesOf, PARAMETERS, useCommand } from './command.js';
-
-const command = useCommand();
+import { command, evaluationsIn, expectNormal, launch, linesOf, PARAMETERS } from './command.js';
 
 test('after SIGKILLs at random moments, the result is that of an unbroken run', async () => {
   const cwd = scratch({
@@ -27,7 +25,7 @@ test('after SIGKILLs at random moments, the result is that of an unbroken run', 
   for (let kill = 0; kill < 4; kill++) {
     const stored = evaluationsIn(cwd, 'model.run');
     const before = linesOf(cwd, 'calls').length;
-    const run = command(cwd, 'run model.mjs --same-model');
+    const run = launch(cwd, 'run model.mjs --same-model');
     // One kill falls in the start-up; the others within two calls of the second call.
     if (kill === 2) await sleep(400 * random.uniform());
     else
@@ -66,7 +64,7 @@ test.each([
   ['SIGKILL', null],
 ])('%s to the whole group leaves no orphan, and no failure to learn', async (signal, code) => {
   const cwd = hanging();
-  const run = command(cwd, 'run model.json --concurrency 2 --json');
+  const run = launch(cwd, 'run model.json --concurrency 2 --json');
   await vi.waitFor(() => expect(linesOf(cwd, 'hung')).toHaveLength(2), PATIENT);
   const { length } = evaluationsIn(cwd, 'model.run');
   if (signal === 'SIGINT') {
@@ -95,7 +93,7 @@ test.each([
 test('when the disk takes no more, the run stops with the cause, and later resumes', async () => {
   const cwd = scratch({ 'model.mjs': 'export default { over: { kind: "box", bounds: [[0, 1]] }, f: ([x]) => x }' });
   const line = 'integrate model.mjs --max-evaluations 30 --json';
-  const { error } = await command(cwd, line, ['sh', '-c', 'ulimit -f 4; exec "$@"', 'sh']).json(1);
+  const { error } = await launch(cwd, line, ['sh', '-c', 'ulimit -f 4; exec "$@"', 'sh']).json(1);
   expect(error).toMatch(/cannot write to .*journal.jsonl \(EFBIG/);
   expect((await command(cwd, 'status model.run --json').json()).evaluations).toBeGreaterThan(3);
   expect(await command(cwd, line).json()).toMatchObject({ evaluations: 30, value: expect.closeTo(0.5, 4) });
@@ -103,7 +101,7 @@ test('when the disk takes no more, the run stops with the cause, and later resum
 
 test('a file-size limit at the result is named, and leaves no draft', async () => {
   const cwd = scratch({ 'm.mjs': 'export default { parameters: { a: [-5, 5] }, logLikelihood: ({ a }) => -a * a }' });
-  const { error } = await command(cwd, 'run m.mjs --json', ['sh', '-c', 'ulimit -f 40; exec "$@"', 'sh']).json(1);
+  const { error } = await launch(cwd, 'run m.mjs --json', ['sh', '-c', 'ulimit -f 40; exec "$@"', 'sh']).json(1);
   expect(error).toMatch(/result.json \(EFBIG: .*ulimit -f.*safe in the journal/);
   expect(readdirSync(join(cwd, 'm.run')).filter((name) => name.endsWith('.tmp'))).toEqual([]);
 });
@@ -112,7 +110,7 @@ test('with too few descriptors for the slots, calls are lost and none fails', as
   const program = ['sh', '-c', 'read x; sleep 0.1; echo $x'];
   const settings = { over: [[0, 1]], program, input: 'numbers', maxEvaluations: 40, method: 'monte-carlo' };
   const cwd = scratch({ 'm.json': JSON.stringify(settings) });
-  const run = command(cwd, 'integrate m.json --concurrency 40 --json', ['sh', '-c', 'ulimit -n 100; exec "$@"', 'sh']);
+  const run = launch(cwd, 'integrate m.json --concurrency 40 --json', ['sh', '-c', 'ulimit -n 100; exec "$@"', 'sh']);
   expect(await run.json()).toMatchObject({ evaluations: 40, failures: 0 });
   expect((await run).stderr).toContain('ulimit -n');
 });
@@ -120,22 +118,19 @@ test('with too few descriptors for the slots, calls are lost and none fails', as
 test.each([
   ['throws', 'execFileSync'],
   ['gives NaN', 'spawnSync'],
-])(
-  'SIGHUP under nohup is ignored; Ctrl-C is not the failure of a main-thread model that then %s',
-  async (_, launch) => {
-    const cwd = scratch({
-      'm.mjs': `import { ${launch} } from 'node:child_process';
+])('SIGHUP under nohup is ignored; Ctrl-C is not the failure of a main-thread model that then %s', async (_, start) => {
+  const cwd = scratch({
+    'm.mjs': `import { ${start} } from 'node:child_process';
       const script = 'trap "exit 1" INT; echo >> calls; [ $(wc -l < calls) = 3 ] && { echo >> hung; sleep 100; }; echo 1';
       export default { parameters: { a: [-5, 5] }, logLikelihood({ a }) {
         if (a > 0) process.kill(process.pid, 'SIGHUP');
-        const done = ${launch}('sh', ['-c', script]);
+        const done = ${start}('sh', ['-c', script]);
         return -a * a * parseFloat(done.stdout ?? done);
       } }`,
-    });
-    const run = command(cwd, 'run m.mjs --main-thread --seed 1 --json', ['nohup']);
-    await vi.waitFor(() => expect(linesOf(cwd, 'hung')).toHaveLength(1), PATIENT);
-    await sleep(200);
-    process.kill(-run.child.pid, 'SIGINT');
-    expect(await run.json(130)).toMatchObject({ evaluations: 2, failures: 0 });
-  },
-);
+  });
+  const run = launch(cwd, 'run m.mjs --main-thread --seed 1 --json', ['nohup']);
+  await vi.waitFor(() => expect(linesOf(cwd, 'hung')).toHaveLength(1), PATIENT);
+  await sleep(200);
+  process.kill(-run.child.pid, 'SIGINT');
+  expect(await run.json(130)).toMatchObject({ evaluations: 2, failures: 0 });
+});

@@ -2,9 +2,7 @@ import { appendFileSync, cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../node/helpers.js';
-import { evaluationsIn, expectNormal, linesOf, NORMAL, PARAMETERS, useCommand } from './command.js';
-
-const command = useCommand();
+import { command, evaluationsIn, expectNormal, linesOf, NORMAL, PARAMETERS } from './command.js';
 
 test('data that no source names are still part of the model, for resuming and for --previous', async () => {
   const yaml = (upper) =>

@@ -2,9 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../node/helpers.js';
-import { evaluationsIn, linesOf, useCommand } from './command.js';
-
-const command = useCommand();
+import { command, evaluationsIn, linesOf } from './command.js';
 
 const yaml = (shift) => `parameters:
   b: { multivariateNormal: [[0, 0], [[1, 0.5], [0.5, 1]]] }

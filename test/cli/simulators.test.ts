@@ -3,9 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readResult } from '../../src/node/status.js';
 import { scratch } from '../node/helpers.js';
-import { evaluationsIn, linesOf, useCommand } from './command.js';
-
-const command = useCommand();
+import { command, evaluationsIn, linesOf } from './command.js';
 
 const TIMES = [0, 1, 2, 3, 4, 5];
 const COUNTS = [4.9, 3.8, 3.1, 2.1, 1.9, 1.3];

@@ -36,24 +36,33 @@ const sleep = (milliseconds: number, signal?: AbortSignal): Promise<void> =>
     signal?.addEventListener('abort', wake);
   });
 
+const isFlat = (point: unknown): point is number[] => Array.isArray(point) && point.every(Number.isFinite);
+
 /** One call, repeated while it is lost. The function gets a copy of the point, so it may keep or change it. */
 export async function call<Point, Value>(
   evaluate: Evaluator<Point, Value>,
   point: Point,
-  signal: AbortSignal,
+  controller: { readonly signal: AbortSignal },
 ): Promise<Evaluation<Point, Value>> {
+  // Making a signal costs more than a cheap function does, so it is left until one asks.
+  const context = {
+    get signal() {
+      return controller.signal;
+    },
+  };
   for (let attempt = 0; ; attempt++) {
-    const copy = structuredClone(point);
+    const copy = isFlat(point) ? (point.slice() as Point) : structuredClone(point);
     const start = performance.now();
     const seconds = (): number => (performance.now() - start) / 1000;
     try {
-      const given = evaluate(copy, { signal });
+      const given = evaluate(copy, context);
       // A function may fill the same array on each call, and the next call may begin before this one is awaited.
       const value = await (isList(given) ? (Array.from(given) as Value) : given);
       return { point, value, seconds: seconds() };
     } catch (error) {
       const finished = { point, error, seconds: seconds() };
       if (!isLost(error) || attempt === RETRY_DELAYS.length) return finished;
+      const { signal } = controller;
       if (!signal.aborted) await sleep(RETRY_DELAYS[attempt], signal);
       if (signal.aborted) return finished;
     }
@@ -98,7 +107,7 @@ export async function drive<Point, Value, Result>(
   const launch = async (point: Point): Promise<void> => {
     const controller = new AbortController();
     running.add(controller);
-    const evaluation = await call(evaluate, point, controller.signal);
+    const evaluation = await call(evaluate, point, controller);
     running.delete(controller);
     // What a call throws once the run is aborted is about the abort, not about the function.
     if (!(signal?.aborted && 'error' in evaluation)) finished.push(evaluation);
@@ -155,7 +164,8 @@ export async function drive<Point, Value, Result>(
         for (const point of learner.ask(concurrency - running.size)) void launch(point);
       }
       if (running.size + finished.length === 0) {
-        await evaluate.confirm?.();
+        await evaluate.confirm?.(signal);
+        if (signal?.aborted) continue;
         return learner.result(interruption);
       }
       if (performance.now() - sliceStart > TIME_SLICE) {

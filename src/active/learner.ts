@@ -44,7 +44,7 @@ export type Evaluator<Point, Value> = (point: Point, context: { signal: AbortSig
 /** An evaluator that can tell only afterwards whether each value belonged to its point. */
 export interface Confirmable {
   /** Awaited before a run gives its result. It throws an error with the `doubtful` points if some did not. */
-  confirm?(): Promise<void>;
+  confirm?(signal?: AbortSignal): Promise<void>;
 }
 
 /** A finished call: what it returned, or what it threw. */

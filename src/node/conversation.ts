@@ -7,6 +7,7 @@ import type { Child, Ending } from './child.js';
 import { countDown } from './clock.js';
 import type { ModelPoint, Trace } from './evaluator.js';
 import { LINE_END, type ModelValue, parseOutput, parseValue } from './output.js';
+import type { Valued } from './recheck.js';
 import { coreOf } from './tasks.js';
 
 /** Characters kept of the end of standard output: room for 100,000 numbers in any spelling. */
@@ -28,6 +29,8 @@ export type Reply = { value: ModelValue } | (Ending & { output: string; candidat
 
 interface Asking {
   patient: boolean;
+  /** Its input is to be closed after this request, so that the value is counted. */
+  isLast: boolean;
   /** Whether the program, asked nothing, neither prints a value nor ends within these milliseconds of its input. */
   neverEnds(patience: number): Promise<boolean>;
 }
@@ -42,12 +45,14 @@ function replyTo(request: string, line: string): string | undefined {
 }
 
 export class Conversation {
-  /** The points that were given bare values which no count has yet borne out. */
-  readonly unconfirmed: ModelPoint[] = [];
+  /** The bare values that no count has yet borne out. */
+  readonly unconfirmed: Valued[] = [];
   requests = 0;
   /** Whether its input was closed because a reply was overdue. */
   wasHurried = false;
   isOpen = true;
+  /** Whether it was still running when its input was closed. */
+  private wasToldToEnd = false;
   /** The lines that could be bare values: how many, and the shortest, which is the likeliest to be a stray one. */
   private bare = { count: 0, shortest: '' };
   private output = '';
@@ -86,7 +91,18 @@ export class Conversation {
     return this.bare.count > 0;
   }
 
+  /**
+   * Whether its end shows that no value was a stray one: it was told to end, and did so in its `usual` way with a value
+   * for each request. Or it gave one value and exited cleanly, as a program that is not persistent does.
+   */
+  isCounted(code: number | null, usual?: number | null): boolean {
+    const { count } = this.bare;
+    if (count === 1 && code === 0) return true;
+    return this.wasToldToEnd && count === this.requests && (code === 0 || code === usual);
+  }
+
   close(): void {
+    this.wasToldToEnd ||= this.child.running;
     this.isOpen = false;
     this.child.endInput();
   }
@@ -109,7 +125,7 @@ export class Conversation {
    * One of many requests. The input is closed, so that the process ends and its values can be counted, at the first
    * bare value of a program, and also, unless `patient`, when the reply is overdue: it may be unreadable or unflushed.
    */
-  ask(request: string, point: ModelPoint, { patient, neverEnds }: Asking): Promise<Reply> {
+  ask(request: string, point: ModelPoint, { patient, isLast, neverEnds }: Asking): Promise<Reply> {
     const { habits } = this;
     const start = performance.now();
     let since = start;
@@ -144,8 +160,8 @@ export class Conversation {
         const value = this.count(line);
         if (value === undefined) return;
         candidate = value;
-        if (habits.replies === 'bare' && this.isOpen) {
-          this.unconfirmed.push(point);
+        if (habits.replies === 'bare' && this.isOpen && !isLast) {
+          this.unconfirmed.push({ point, value, seconds: (performance.now() - start) / 1000 });
           return settle({ value });
         }
         this.close();

@@ -17,6 +17,8 @@ import {
 } from './evaluator.js';
 import { SOURCE } from './fingerprint.js';
 import type { ModelValue } from './output.js';
+import type { Valued } from './recheck.js';
+import { findShift } from './shifts.js';
 import {
   errorOf,
   FROM_SLURM,
@@ -124,6 +126,12 @@ export function programEvaluator<Value extends ModelValue = number>(
   const idle: Conversation[] = [];
   /** The persistent processes whose values are yet to be counted. */
   const uncounted = new Set<Conversation>();
+  /** Those that ended before their values could be counted, each with the point that it failed at, if any. */
+  const cutShort = new Map<Conversation, ModelPoint[]>();
+  /** The first value that the program gave, which was counted. */
+  let first: Valued | undefined;
+  let checking: Promise<void> | undefined;
+  const closing = new AbortController();
   let hasStarted = false;
   /** A process that is asked nothing, and so costs no call. It shows what the program does when its input closes. */
   let trial: { talk: Conversation; code: Promise<number | null | undefined> } | undefined;
@@ -169,14 +177,35 @@ export function programEvaluator<Value extends ModelValue = number>(
     );
 
   /** After one value too many, there is no telling which points got another's. */
+  function strayNumber(sign: string): SetupError {
+    const valued = [...uncounted, ...cutShort.keys()].flatMap(({ unconfirmed }) => unconfirmed);
+    const doubtful = [...valued.map(({ point }) => point), ...[...cutShort.values()].flat()];
+    const loss = valued.length > 0 ? `, so its last ${valued.length} may belong to other points and are withdrawn` : '';
+    const fix = 'Print other numbers to standard error, or answer with: @reply REQUEST = VALUE';
+    return Object.defineProperty(new SetupError(`${sign}${loss}. ${fix}`), 'doubtful', { value: doubtful });
+  }
+
   function checkCounts(): void {
-    for (const talk of uncounted) {
-      if (!talk.surplus) continue;
-      const doubtful = [...uncounted].flatMap(({ unconfirmed }) => unconfirmed);
-      const loss =
-        doubtful.length > 0 ? `, so its last ${doubtful.length} may belong to other points and are withdrawn` : '';
-      const fix = 'Print other numbers to standard error, or answer with: @reply REQUEST = VALUE';
-      throw Object.defineProperty(new SetupError(`${talk.surplus}${loss}. ${fix}`), 'doubtful', { value: doubtful });
+    for (const { surplus } of uncounted) if (surplus) throw strayNumber(surplus);
+  }
+
+  /** For a process that has ended. `failed` holds the point that it was given and did not answer. */
+  function dismiss(talk: Conversation, isCounted: boolean, failed: ModelPoint[] = []): void {
+    uncounted.delete(talk);
+    if (!isCounted && talk.unconfirmed.length > 0) cutShort.set(talk, failed);
+  }
+
+  async function isCounted(talk: Conversation): Promise<boolean> {
+    return talk.unconfirmed.length > 0 && talk.isCounted((await talk.ended()).code, await trial?.code);
+  }
+
+  async function checkCutShort(given = closing.signal): Promise<void> {
+    const signal = AbortSignal.any([given, closing.signal]);
+    for (const talk of cutShort.keys()) {
+      const shift = await findShift(talk.unconfirmed, first as Valued, counted, signal);
+      if (signal.aborted) return;
+      if (shift) throw strayNumber(`the program seems to have printed a stray number before it ended (${shift})`);
+      cutShort.delete(talk);
     }
   }
 
@@ -184,7 +213,7 @@ export function programEvaluator<Value extends ModelValue = number>(
     talk: Conversation,
     point: ModelPoint,
     signal: AbortSignal,
-    patient: boolean,
+    manner: { patient: boolean; isLast: boolean },
   ): Promise<Reply> {
     const { child } = talk;
     const request = requestOf(point, options);
@@ -193,12 +222,12 @@ export function programEvaluator<Value extends ModelValue = number>(
     child.hold(true);
     child.forgetErrors();
     if (persistent) uncounted.add(talk);
-    const reply = await (persistent ? talk.ask(request, point, { patient, neverEnds }) : talk.askOnce(request));
+    const reply = await (persistent ? talk.ask(request, point, { ...manner, neverEnds }) : talk.askOnce(request));
     signal.removeEventListener('abort', stop);
     trace?.('stderr', child.stderr);
     if (signal.aborted) {
       // What a program prints on being told to stop is not its answer.
-      uncounted.delete(talk);
+      dismiss(talk, false, [point]);
       const { stderr, output } = await talk.ended();
       const printed = output.trim() ? `; its output ended ${show(output.trimEnd().slice(-QUOTED_OUTPUT))}` : '';
       if (signal.reason instanceof TimeoutError)
@@ -206,7 +235,7 @@ export function programEvaluator<Value extends ModelValue = number>(
       throw signal.reason;
     }
     if (viaSrun && ('value' in reply || reply.code === 0) && wasTakenAway(child.stderr)) {
-      uncounted.delete(talk);
+      dismiss(talk, false);
       return { ...(await child.stop()), code: null, output: '' };
     }
     if (child.running) {
@@ -215,14 +244,15 @@ export function programEvaluator<Value extends ModelValue = number>(
     }
     // Numbers before a crash may be the chatter of a program that names its replies.
     if ('value' in reply || reply.code === 0 || talk.unconfirmed.length > 0) checkCounts();
-    if (!child.running) uncounted.delete(talk);
+    if (!child.running) dismiss(talk, await isCounted(talk), 'value' in reply ? [] : [point]);
     return reply;
   }
 
-  async function call(point: ModelPoint, signal: AbortSignal): Promise<ModelValue> {
+  /** If `isLast`, it gets a process of its own, whose values are counted at once. */
+  async function call(point: ModelPoint, signal: AbortSignal, isLast = false): Promise<ModelValue> {
     for (let kills = 0, patient = false; ; ) {
       signal.throwIfAborted();
-      const used = idle.pop();
+      const used = isLast ? undefined : idle.pop();
       if (used && !(used.isOpen && used.child.running)) {
         await retire(used);
         continue;
@@ -233,7 +263,7 @@ export function programEvaluator<Value extends ModelValue = number>(
       }
       const talk = used ?? start(point, trace);
       const begun = performance.now();
-      const reply = await exchange(talk, point, signal, patient);
+      const reply = await exchange(talk, point, signal, { patient, isLast });
       if ('error' in reply && reply.error) throw cannotStart(reply.error);
       hasStarted = true;
       if ('value' in reply) return reply.value;
@@ -258,30 +288,48 @@ export function programEvaluator<Value extends ModelValue = number>(
   /** One that is a value ahead is still working on its last point, and must have the time to show it. */
   async function retire(talk: Conversation): Promise<void> {
     talk.child.hold(true);
+    talk.close();
     void talk.child.retire(talk.unconfirmed.length > 0 ? talk.patience : undefined);
     await talk.ended();
-    if (!talk.surplus) uncounted.delete(talk);
+    if (!talk.surplus) dismiss(talk, await isCounted(talk));
   }
 
   async function release(): Promise<void> {
     await Promise.all([...idle.splice(0).map(retire), trial?.talk.child.stop()]);
   }
 
-  async function confirm(): Promise<void> {
+  async function confirm(signal?: AbortSignal): Promise<void> {
     if (habits.replies !== 'bare') return;
     await release();
     checkCounts();
+    await checkCutShort(signal);
   }
 
-  return closable({
-    identity: {
-      facts: { program: command, env: options.env ?? {}, input: input ?? 'json' },
-      files: codeIn(command, cwd),
-      cwd,
-    },
-    timeout: slurm ? undefined : timeout,
-    call,
-    release,
-    confirm,
-  });
+  const identity = {
+    facts: { program: command, env: options.env ?? {}, input: input ?? 'json' },
+    files: codeIn(command, cwd),
+    cwd,
+  };
+  const parts = { identity, timeout: slurm ? undefined : timeout };
+  const counted = closable<ModelValue>({ ...parts, call: (point, signal) => call(point, signal, true) });
+  const ordinary = closable<Value>({ ...parts, call, release });
+
+  // The check comes before a call, and not within it, since each has its own timeout. One slot makes it for all.
+  async function evaluate(point: ModelPoint, context: { signal?: AbortSignal } = {}): Promise<Value> {
+    if (cutShort.size > 0 && !checking) {
+      checking = checkCutShort(context.signal);
+      await checking.finally(() => (checking = undefined));
+    }
+    const value = await ordinary(point, context);
+    first ??= { point, value, seconds: 0 };
+    return value;
+  }
+
+  async function close(): Promise<void> {
+    closing.abort();
+    await Promise.all([counted.close(), checking?.catch(() => {})]);
+    await ordinary.close();
+  }
+
+  return Object.assign(evaluate, { identity, confirm, close });
 }

@@ -31,7 +31,7 @@ const POINTS_AFTER_EDIT = 3;
 /** Values this low are a way of writing "forbidden". */
 const FORBIDDEN = -1e20;
 
-type Valued = Evaluated & { value: ModelValue };
+export type Valued = Evaluated & { value: ModelValue };
 
 export interface Rechecking {
   task: Task;
@@ -40,7 +40,7 @@ export interface Rechecking {
   onNotice(text: string): void;
 }
 
-const isLogLikelihood = (task: Task): boolean => task.name === 'infer' && !task.simulator;
+const isLogLikelihood = (task?: Task): boolean => task?.name === 'infer' && !task.simulator;
 const extrasOf = (value: unknown): Exclude<ModelValue, number | number[]> | undefined =>
   isRecord(value) ? (value as never) : undefined;
 const largest = (numbers: readonly number[]): number =>
@@ -82,7 +82,7 @@ function halfUnit(number: number): number {
 }
 
 /** By how many sds the old value lies from the fresh ones: 0 if it is the same, infinite if they do not scatter. */
-function discrepancy(task: Task, old: Valued, fresh: readonly ModelValue[]): number {
+function discrepancy(task: Task | undefined, old: Valued, fresh: readonly ModelValue[]): number {
   const values = [old.value, ...fresh];
   const names = Object.keys(extrasOf(old.value)?.derived ?? {}).filter((name) =>
     fresh.every((value) => extrasOf(value)?.derived?.[name] !== undefined),
@@ -127,22 +127,28 @@ function contrast(old: ModelValue, fresh: ModelValue): [string, string] {
     : [show(old), show(fresh)];
 }
 
-async function recheckOne(old: Valued, { task, evaluate, signal = new AbortController().signal }: Rechecking) {
+/** How the model's value at one point has changed, if it has. `fails` if it now gives none. */
+export async function recheckOne(
+  old: Valued,
+  { task, evaluate, signal = new AbortController().signal }: Pick<Rechecking, 'evaluate' | 'signal'> & { task?: Task },
+): Promise<{ text: string; fails?: true } | undefined> {
   const fresh: ModelValue[] = [];
   const change = (before: string, now: string): string => `at ${show(old.point)} it gave ${before}, and now ${now}`;
   for (let throws = 0; !signal.aborted; ) {
-    const outcome = await call(evaluate, old.point, signal);
+    const outcome = await call(evaluate, old.point, { signal });
     if ('error' in outcome) {
       if (signal.aborted) break;
       if (isSetupError(outcome.error) || isLost(outcome.error)) throw outcome.error;
-      if (++throws === MOST_THROWS) return change(show(old.value), `fails: ${toFailure(outcome.error).message}`);
+      if (++throws === MOST_THROWS)
+        return { text: change(show(old.value), `fails: ${toFailure(outcome.error).message}`), fails: true };
       continue;
     }
     fresh.push(outcome.value);
     const sds = discrepancy(task, old, fresh);
     const isLast = fresh.length === NOISE.calls;
     if (sds <= (isLast ? NOISE.limit : NOISE.likely)) break;
-    if (isLast || (fresh.length > 1 && sds === Infinity)) return change(...contrast(old.value, outcome.value));
+    if (isLast || (fresh.length > 1 && sds === Infinity))
+      return { text: change(...contrast(old.value, outcome.value)) };
   }
   return undefined;
 }
@@ -152,7 +158,7 @@ export async function isMended(evaluations: readonly Evaluated[], { evaluate, si
   const sound = new Set(evaluations.filter((one) => 'value' in one).map(({ point }) => keyOf(point)));
   const failed = evaluations.findLast(({ point, seconds }) => seconds !== undefined && !sound.has(keyOf(point)));
   return (
-    failed !== undefined && 'value' in (await call(evaluate, failed.point, signal ?? new AbortController().signal))
+    failed !== undefined && 'value' in (await call(evaluate, failed.point, signal ? { signal } : new AbortController()))
   );
 }
 
@@ -179,7 +185,7 @@ export async function recheck(
   rechecking.onNotice(`Checking the model at ${points}; --same-model skips this.`);
   for (const old of chosen) {
     const disagreement = await recheckOne(old, rechecking);
-    if (disagreement) return [...edited, disagreement].join('; ');
+    if (disagreement) return [...edited, disagreement.text].join('; ');
   }
   return undefined;
 }

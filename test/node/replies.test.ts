@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { integrate, measures } from '../../src/index.js';
-import { programEvaluator, readStatus, resumableIntegrate } from '../../src/node/index.js';
+import { programEvaluator, readResult, readStatus, resumableIntegrate } from '../../src/node/index.js';
 import { closing, rejection, scratch } from './helpers.js';
 
 const shell = (script, options = {}) =>
@@ -83,5 +83,59 @@ describe('bare values', () => {
     const { nodes, values } = await resumableIntegrate({ ...settings, directory, f, sameModel: true });
     expect([nodes.length, values.flat()]).toEqual([8, nodes.flat()]);
     await expect(integrate({ ...settings, f: shell(script) })).rejects.toThrow('the line "8"');
+  });
+
+  describe('of a process that ends before they can be counted', () => {
+    const settings = { over: measures.box([[0, 1]]), method: 'monte-carlo', maxEvaluations: 8, seed: 1 };
+    /** The program gives x at x. `at` has what it does first at the nth point that it has met. */
+    const program = (at) => `while read x; do grep -qx $x seen || echo $x >> seen; echo >> calls
+      case $(grep -nx $x seen) in ${Object.entries(at)
+        .map(([n, action]) => `${n}:*) ${action};;`)
+        .join(' ')} esac
+      sleep 0.02; echo $x; done`;
+    const once = (action) => `[ -e done ] || { touch done; ${action}; }`;
+
+    test.each([
+      ['a stray number, and later a crash', { 3: once('echo 8'), 5: 'exit 1' }],
+      ['a stray number, and later a crash that does not recur', { 3: '[ -e done ] || echo 8', 5: once('exit 1') }],
+      ['a stray number, and later a clean exit', { 3: once('echo 8'), 5: 'exit 0' }],
+      ['a stray number, and later a timeout', { 3: '[ -e done ] || echo 8', 5: once('sleep 100') }],
+      ['a number as it crashes', { 4: 'echo 8; exit 1' }],
+      ['a number as it crashes at the last point', { 8: 'echo 8; sleep 0.05; exit 1' }],
+    ])('are withdrawn after %s', async (_, at) => {
+      const directory = scratch();
+      const f = shell(program(at), { cwd: scratch({ seen: '' }), timeout: 1 });
+      const error = await rejection(resumableIntegrate({ ...settings, directory, f }));
+      expect(error.message).toMatch(/stray number.*withdrawn/s);
+      expect(readStatus(directory)).toMatchObject({ evaluations: error.records.length, failures: 0 });
+      const { nodes, values } = await readResult(directory);
+      expect(nodes.length).toBeGreaterThan(0);
+      expect(values.flat()).toEqual(nodes.flat());
+    });
+
+    test.each([
+      ['a crash, for one more call', { 4: 'exit 1' }, [1, 2, 3, 'CrashError', 5], 6],
+      [
+        'a breakdown',
+        { 4: 'touch down; exit 1', '*': '[ -e down ] && exit 1' },
+        [1, 2, 3, 'CrashError', 'CrashError'],
+        11,
+      ],
+      ['no fault, for no more calls', {}, [1, 2, 3, 4, 5], 5],
+    ])('are kept after %s', async (_, at, outcomes, calls) => {
+      const cwd = scratch({ seen: '' });
+      const evaluate = shell(program(at), { cwd });
+      expect(await inTurn(evaluate, [1, 2, 3, 4, 5])).toEqual(outcomes);
+      await evaluate.confirm();
+      expect(readFileSync(join(cwd, 'calls'), 'utf8')).toHaveLength(calls);
+    });
+
+    test('are kept if the model is noisy', async () => {
+      const noisy =
+        'while read x; do [ $x = 4 ] && exit 1; echo >> calls; echo $x.$(($(wc -l < calls) * 7 % 10)); done';
+      const evaluate = shell(noisy, { cwd: scratch() });
+      expect((await inTurn(evaluate, [1, 2, 3, 4, 5])).map(Math.floor)).toEqual([1, 2, 3, Number.NaN, 5]);
+      await evaluate.confirm();
+    });
   });
 });

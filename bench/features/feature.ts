@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { figure, table } from '../core/timing.js';
 
 type Task = () => unknown;
@@ -15,6 +18,23 @@ export const feature = (name: string, sizes: Feature['sizes'], prepare: Feature[
   sizes,
   prepare,
 });
+
+/** Makes the value for each n once. */
+export function remembered<Value>(make: (n: number) => Value): (n: number) => Value {
+  const made = new Map<number, Value>();
+  return (n) => made.get(n) ?? (made.set(n, make(n)).get(n) as Value);
+}
+
+let root: string | undefined;
+
+/** A new directory, which is removed at the end. */
+export function scratch(): string {
+  if (!root) {
+    root = mkdtempSync(join(tmpdir(), 'frugal-bayes-bench-'));
+    process.on('exit', () => rmSync(root as string, { recursive: true }));
+  }
+  return mkdtempSync(join(root, 'model-'));
+}
 
 /** A task is repeated until it has had this long, so a longer one runs once. */
 const MILLISECONDS = 300;

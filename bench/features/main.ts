@@ -6,7 +6,9 @@ import { commandFeatures } from './command.js';
 import { timeFeatures } from './feature.js';
 import { inferenceFeatures } from './inference.js';
 import { measureFeatures, methodFeatures } from './quadrature.js';
+import { readingFeatures } from './reading.js';
 import { factorFeatures, kernelFeatures, modelFeatures } from './regression.js';
+import { simulatorFeatures } from './simulators.js';
 
 const { values, positionals } = parseArgs({
   options: { only: { type: 'string', default: '' } },
@@ -19,6 +21,8 @@ const sections = {
   measures: measureFeatures,
   methods: methodFeatures,
   inference: inferenceFeatures,
+  simulators: simulatorFeatures,
+  reading: readingFeatures,
   command: commandFeatures,
 };
 const names = Object.keys(sections) as (keyof typeof sections)[];

@@ -40,6 +40,18 @@ export const measureFeatures = [
       (maxEvaluations) => () => integrate({ f, over, maxEvaluations, seed: 1 }),
     ),
   ),
+  feature(
+    '`integrate`, a singularity in one dimension',
+    BUDGETS,
+    (maxEvaluations) => () =>
+      integrate({ f: ([x]) => Math.abs(x - 0.3) ** -0.5, over: measures.box([[0, 1]]), maxEvaluations, seed: 1 }),
+  ),
+  feature(
+    '`integrate`, an infinite box',
+    BUDGETS,
+    (maxEvaluations) => () =>
+      integrate({ f, over: measures.box(CUBE.map(() => [0, Infinity])), maxEvaluations, seed: 1 }),
+  ),
   ...Object.entries(FOR_DATA).map(([name, over]) =>
     feature(`\`integrateData\`, ${name}`, BUDGETS, (n) => {
       const random = new Random(n);

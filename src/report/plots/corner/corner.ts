@@ -36,7 +36,7 @@ export interface CornerOptions extends ParameterOptions {
   truth?: Readonly<Record<string, number | readonly number[]>>;
   /** Show the points at which the likelihood was evaluated, for the first result. */
   evaluations?: boolean;
-  /** How many draws of each result to use. By default 80,000 for up to 3 parameters, and fewer for more or for a long output. */
+  /** How many draws of each result to use. By default 40,000 for up to 6 parameters; fewer for more, a long output or an unconverged run. */
   draws?: number;
   /** The side of a panel, in pixels. By default from 260 for one parameter down to 84. */
   size?: number;

@@ -4,7 +4,6 @@ import type { AnyPosterior, Posterior } from '../../../inference/result/posterio
 import type { DerivedSummary } from '../../../inference/result/run-info.js';
 import type { Point } from '../../../inference/space.js';
 import { checkFinite, checkInteger, isRecord, show } from '../../../numerics/checks.js';
-import { clamp } from '../../../numerics/matrix.js';
 import type { Attributes } from '../../markup.js';
 import { checkPosterior } from '../../results.js';
 import { SERIES } from '../../svg/marks.js';
@@ -42,11 +41,14 @@ const MIN_DRAWS = 100;
 /** A draw beyond the stored ones emulates a simulator's whole output several times. At most this many numbers in all. */
 const OUTPUT_NUMBERS = 2e7;
 
+/** The contours of a run that has not converged are rough anyway, and get this share of the draws. */
+const UNCONVERGED = 0.25;
+
 /** A draw costs more, and a panel is smaller, the more parameters there are. */
-function defaultDraws({ names, derived, records }: Posterior): number {
+function defaultDraws({ names, derived, records, converged }: Posterior): number {
   const outputs = records.find(({ output }) => output)?.output?.length ?? 1;
   const wanted = Math.min(240_000 / (names.length + Object.keys(derived).length), OUTPUT_NUMBERS / outputs);
-  return Math.round(clamp(wanted, 4000, 80_000));
+  return Math.round(Math.max(4000, Math.min(wanted, 40_000) * (converged ? 1 : UNCONVERGED)));
 }
 
 function seriesOf(entry: unknown, style: Attributes, count?: number, label?: string): Series {

@@ -7,7 +7,6 @@ import { type Command, EXIT, type Flags, help, parseArguments } from './argument
 import { ask, check, compare, report, status, tell } from './commands.js';
 import { init } from './init.js';
 import { runModel } from './run.js';
-import { serve } from './serve/main.js';
 import { say } from './terminal.js';
 
 const ACTIONS: Record<Command, (operands: string[], flags: Flags) => number | Promise<number>> = {
@@ -20,7 +19,7 @@ const ACTIONS: Record<Command, (operands: string[], flags: Flags) => number | Pr
   compare,
   ask,
   tell,
-  serve,
+  serve: async () => (await import('./serve/main.js')).serve(),
 };
 
 export async function execute(args: string[]): Promise<number> {

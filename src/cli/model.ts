@@ -16,7 +16,7 @@ import { UMBRIDGE_OPTIONS, umbridgeEvaluator } from '../node/umbridge.js';
 import { workerEvaluator } from '../node/workers.js';
 import { checkFunction, checkInteger, checkKeys, isRecord, show } from '../numerics/checks.js';
 import type { Flags } from './arguments.js';
-import { parseSettings, type Written } from './settings-file.js';
+import type { Written } from './settings-file.js';
 import { say } from './terminal.js';
 
 type Evaluate = ClosableEvaluator<ModelValue>;
@@ -48,6 +48,17 @@ async function importOptions(file: string): Promise<Settings> {
   });
   if (isRecord(module.default)) return module.default;
   throw new SetupError(`${file} must export its options, as in: export default { parameters, logLikelihood }`);
+}
+
+/** The parsers of YAML and of expressions are a third of the command's start-up, so they are loaded only if needed. */
+async function readerOf(file: string, isModule: boolean): Promise<() => Written> {
+  if (isModule) {
+    const options = await importOptions(file);
+    return () => ({ options });
+  }
+  const text = readText(file);
+  const { parseSettings } = await import('./settings-file.js');
+  return () => parseSettings(text, file);
 }
 
 function moduleEvaluator(file: string, options: Settings, task: Task, flags: Flags): Evaluate | undefined {
@@ -113,13 +124,9 @@ export async function loadModel(file: string, flags: Flags, trace?: Trace): Prom
       `${file} is a program; name it and its parameters in a YAML file like that of \`frugal-bayes init\``,
     );
   }
-  const source: Written | string = isModule ? { options: await importOptions(file) } : readText(file);
+  const read = await readerOf(file, isModule);
   return blaming(file, () => {
-    const {
-      options: written,
-      names: givenNames,
-      order,
-    } = typeof source === 'string' ? parseSettings(source, file) : source;
+    const { options: written, names: givenNames, order } = read();
     const task = taskIn(written, isModule);
     const external = 'url' in written ? ['url', ...UMBRIDGE_OPTIONS] : ['program', ...PROGRAM_OPTIONS];
     const keys = isModule

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { register } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, inject, onTestFinished, vi } from 'vitest';
 import { execute } from '../../src/cli/execute.js';
@@ -47,12 +47,12 @@ async function executeIn(cwd, line) {
 /** The command in this process, whose code the engine has optimised already. One at a time. */
 export const command = (cwd, line) => withJSON(executeIn(cwd, line));
 
-const MAIN = join(inject('compiled'), 'command.js');
+const MAIN = join(inject('compiled'), 'command/main.js');
 
 /** The command in a process that leads a group, as in a terminal. `prefix` is a launcher's words. */
 export function launch(cwd, line, prefix = []) {
-  if (!existsSync(MAIN))
-    buildSync({ entryPoints: ['src/cli/main.ts'], outfile: MAIN, bundle: true, packages: 'external', format: 'esm' });
+  const options = { bundle: true, splitting: true, packages: 'external', format: 'esm' };
+  if (!existsSync(MAIN)) buildSync({ entryPoints: ['src/cli/main.ts'], outdir: dirname(MAIN), ...options });
   const [file, ...args] = [...prefix, process.execPath, MAIN, ...line.split(' ')];
   const child = spawn(file, args, { cwd, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   onTestFinished(() => void child.kill('SIGKILL'));

@@ -37,6 +37,8 @@ export default defineConfig({
     watch: false,
     // One process for every file, so that the engine optimises the library once. A test must undo what it changes.
     isolate: false,
+    // Fewer collections, and no threads to share them out among.
+    execArgv: ['--min-semi-space-size=32', '--max-semi-space-size=32', '--single-threaded-gc'],
     maxWorkers: 1,
   },
 });

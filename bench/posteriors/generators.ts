@@ -3,7 +3,13 @@ import { dot } from '../../src/numerics/matrix.js';
 import { hash32 } from '../../src/numerics/random.js';
 import type { Box } from './problem.js';
 
-export const times = <T>(n: number, f: (i: number) => T): T[] => Array.from({ length: n }, (_, i) => f(i));
+/** Several times quicker than `Array.from`, which matters inside a likelihood. */
+export function times<T>(n: number, f: (i: number) => T): T[] {
+  const list: T[] = [];
+  for (let i = 0; i < Math.floor(n); i++) list.push(f(i));
+  return list;
+}
+
 export const numbered = (d: number, prefix = 'x'): string[] => times(d, (i) => prefix + (i + 1));
 
 export interface Source {

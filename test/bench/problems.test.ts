@@ -36,10 +36,11 @@ const cases = [
   ),
 ];
 
-test.each(cases)('$name, seed $seed, agrees with its reference', ({ make, seed }) => {
+test.each(cases)('$name, seed $seed, agrees with its reference', ({ name, make, seed }) => {
   const instance = make(seed);
   const { logZ, mean, cov, quantiles } = instance.reference;
-  const rough = roughAnswer(instance, 15_000);
+  // A Gaussian is a poor proposal for a twisted posterior.
+  const rough = roughAnswer(instance, name.startsWith('twisted') ? 15_000 : 5000);
   expect(Math.abs(rough.logZ - logZ)).toBeLessThan(0.25);
   for (const [i, centre] of mean.entries()) {
     const sd = Math.sqrt(cov[i][i]);

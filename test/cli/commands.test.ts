@@ -20,7 +20,7 @@ test('the starters work as they are, and init overwrites nothing', async () => {
   expect(checked).toMatchObject({ stdin: '{"slope":2,"intercept":1}\n', value, outputs: 8, logLikelihood });
   expect(await command(cwd, `check js/model.mjs ${at}`).json()).toMatchObject({ value, logLikelihood });
 
-  const { code, stdout, stderr } = await launch(cwd, 'run model.yaml --seed 1');
+  const { code, stdout, stderr } = await command(cwd, 'run model.yaml --seed 1');
   expect(code).toBe(0);
   expect(stdout).toMatch(/slope +(1\.99|2\.00)/);
   expect(stderr).toMatch(/^\S+Z \d+ evaluations, 0 failed, best [-\d.]+, error \S+ \(tolerance \S+\)$/m);

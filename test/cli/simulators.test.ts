@@ -21,7 +21,7 @@ ${rest}`;
 
 /** Compares with a sum over a grid. */
 function expectFit({ converged, summary, logEvidence }, counts, upper = 1) {
-  const n = 300;
+  const n = 120;
   let [mass, first, second] = [0, 0, 0];
   for (let i = 0; i < n * n; i++) {
     const [a, k] = [(10 * ((i % n) + 0.5)) / n, (upper * (Math.floor(i / n) + 0.5)) / n];

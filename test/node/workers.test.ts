@@ -34,7 +34,7 @@ test('a throw, an exit and an endless loop each fail only their own call', async
   const source = `export default ([x]) => {
     if (x === 1) throw Object.assign(new Error('stiff'), { name: 'SolverError' });
     if (x === 2) process.exit(3);
-    while (x === 3);
+    while (x === 3) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
     return x;
   }`;
   const evaluate = inWorkers(source, { timeout: 1.5 });

@@ -2,17 +2,24 @@ import { InferenceLearner, infer, integrate, measures, priors } from '../../src/
 
 export const ODD = '=</text><b>"σ", x&y\u0007';
 
+/** A result never changes, so one serves every test. */
+function once(make) {
+  let made: unknown;
+  return () => (made ??= make());
+}
+
 /** Independent: a half-normal against its bound, and a Gaussian of mean 3e-9 and sd 4e-10. */
-export const converged = () =>
+export const converged = once(() =>
   infer({
     parameters: { a: [0, 6], [ODD]: priors.normal(0, 1e-6) },
     logLikelihood: (point) => -(point.a ** 2) / 2 - ((point[ODD] - 3e-9) / 4e-10) ** 2 / 2,
     start: { [ODD]: [1e-9, 5e-9] },
     seed: 7,
-  });
+  }),
+);
 
 /** Five calls, of which two threw and one gave NaN. */
-export function unfinished() {
+export const unfinished = once(() => {
   const learner = new InferenceLearner({ parameters: { x: [0, 1] }, seed: 1 });
   learner.tell({ x: 0.4 }, -1);
   learner.tell({ x: 0.6 }, -2);
@@ -20,7 +27,7 @@ export function unfinished() {
   learner.fail({ x: 0.95 }, new RangeError('again'));
   learner.tell({ x: 0.05 }, Number.NaN);
   return learner.result('aborted');
-}
+});
 
 export const priorOnly = (parameters: object = { x: [0, 2], y: priors.normal(0, 1) }) =>
   new InferenceLearner({ parameters, seed: 1 }).result('aborted');

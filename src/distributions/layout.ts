@@ -53,6 +53,8 @@ export class Layout {
   readonly fixed: Readonly<Record<string, number>>;
   readonly #blank: Record<string, Template>;
   readonly #vectors: readonly string[];
+  /** The keys and the flat names. */
+  readonly #known: readonly string[];
   /** The place of each free number in its vector, or −1. */
   readonly #places: readonly number[];
 
@@ -70,6 +72,7 @@ export class Layout {
     this.#places = free.map(({ place }) => place);
     this.#blank = Object.fromEntries(templates);
     this.#vectors = this.keys.filter((key) => isList(this.#blank[key]));
+    this.#known = [...new Set([...this.keys, ...this.allNames])];
     const clash = numbers.find(({ name, place }) => place >= 0 && this.keys.includes(name));
     if (clash) throw new RangeError(`parameters has both the vector ${clash.key} and ${show(clash.name)}; rename one`);
   }
@@ -105,9 +108,7 @@ export class Layout {
     const isIgnored = (name: string): boolean =>
       !this.keys.includes(name) && ignored.some((key) => name === key || name.startsWith(`${key}[`));
     const entries = isRecord(given) ? Object.entries(given).filter(([name]) => !isIgnored(name)) : [];
-    checkKeys(path, isRecord(given) ? Object.fromEntries(entries) : given, [
-      ...new Set([...this.keys, ...this.allNames]),
-    ]);
+    checkKeys(path, isRecord(given) ? Object.fromEntries(entries) : given, this.#known);
     return Object.fromEntries(
       entries.flatMap(([key, entry]) => {
         if (!this.#vectors.includes(key) || entry === undefined) return [[key, entry]];
@@ -120,6 +121,11 @@ export class Layout {
 
   /** The checked free numbers of a user's point. It may leave out the fixed ones, but not change them. */
   read(path: string, point: unknown, ignored?: readonly string[]): number[] {
+    // Draws come back in their thousands, so one that holds just the free numbers is taken as it is.
+    if (isRecord(point) && Object.keys(point).length === this.names.length) {
+      const values = this.names.map((name) => point[name]);
+      if (values.every(Number.isFinite)) return values as number[];
+    }
     const given = this.spread(path, point, ignored);
     for (const [name, value] of Object.entries(this.fixed)) {
       if (!Object.hasOwn(given, name) || given[name] === value) continue;

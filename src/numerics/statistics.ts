@@ -1,12 +1,14 @@
 // Summaries of a list of numbers.
-import { type Matrix, sum, vector } from './matrix.js';
+import { type Matrix, selectColumns, sum } from './matrix.js';
 
-export const column = ({ rows, columns, data }: Matrix, k: number): Float64Array =>
-  vector(rows, (i) => data[i * columns + k]);
+export const column = (a: Matrix, k: number): Float64Array => selectColumns(a, [k]).data;
 
 /** Exact when the values are all equal. */
-export const average = (values: Float64Array): number =>
-  values[0] + sum(values.map((value) => value - values[0])) / values.length;
+export function average(values: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i] - values[0];
+  return values[0] + total / values.length;
+}
 
 /** The root mean square distance from `centre`. If there is none, the size of the centre, or else 1. */
 export function spread(values: Float64Array, centre: number = average(values)): number {

@@ -36,8 +36,8 @@ test('the starters work as they are, and init overwrites nothing', async () => {
 });
 
 test('a budget that is too small exits with 3; raising it in the module goes on; another model is refused', async () => {
-  const body = `console.log('chatter'); return ${NORMAL}`;
-  const cwd = scratch({ 'm.mjs': moduleWith(body, ', seed: 1, maxEvaluations: 5') });
+  const body = `return ${NORMAL}`;
+  const cwd = scratch({ 'm.mjs': moduleWith(`console.log('chatter'); ${body}`, ', seed: 1, maxEvaluations: 5') });
   expect(await launch(cwd, 'run m.mjs --json').json(3)).toMatchObject({ converged: false, evaluations: 5 });
   const report = readFileSync(join(cwd, 'm.run/report.html'), 'utf8');
   expect(report).toContain('frugal-bayes run m.mjs --out m.run --max-evaluations 10');

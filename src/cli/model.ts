@@ -32,7 +32,7 @@ export interface Model {
   runOptions: RunOptions<ModelPoint, ModelValue>;
   /** Absent if the file names no way to call the model, which leaves `ask` and `tell`. It starts nothing until called. */
   evaluate?: Evaluate;
-  open(directory?: string, options?: Pick<OpenOptions, 'onlyIfEdited'>): Promise<RunDirectory>;
+  open(directory?: string, options?: Pick<OpenOptions, 'onlyIfEdited' | 'onlyToRun'>): Promise<RunDirectory>;
 }
 
 const MODULE = /\.[cm]?[jt]s$/i;

@@ -93,7 +93,7 @@ export async function runModel(task: 'infer' | 'integrate', file: string, flags:
   const evaluate = evaluatorOf(model);
   const table = flags.previous === undefined ? undefined : readTable(flags.previous, model, flags);
   try {
-    const run = await model.open(flags.out);
+    const run = await model.open(flags.out, { onlyToRun: !table });
     try {
       if (table) await addPrevious(run, model, table, flags);
       return await runToEnd(run, model, flags);

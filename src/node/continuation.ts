@@ -6,6 +6,7 @@ import type { Result } from '../report/results.js';
 import { counted } from '../report/words.js';
 import { SetupError, toFailure } from './errors.js';
 import type { Fingerprint } from './fingerprint.js';
+import { finishedLearner } from './finished.js';
 import {
   type Entry,
   type Evaluated,
@@ -141,6 +142,8 @@ interface ModelCheck {
 interface ContinueOptions {
   /** Left out, the model is not checked. */
   check?: ModelCheck;
+  /** If the run ended on these terms, it is not replayed. */
+  terms?: string;
   forgetFailures?: boolean;
   onNotice(text: string): void;
 }
@@ -152,7 +155,7 @@ export async function continueJournal(
   settings: Settings,
   options: ContinueOptions,
 ): Promise<{ journal?: Journal; replayed?: Replayed<Result>; forgetFrom?: number }> {
-  const { check, onNotice } = options;
+  const { check, terms, onNotice } = options;
   const journal = readJournal(join(directory, FILES.journal));
   if (!journal) return {};
   const { header, entries } = journal;
@@ -181,6 +184,8 @@ export async function continueJournal(
   const kept = evaluationsOf(entries).length;
   if (kept < stored) onNotice(`Forgetting ${counted(stored - kept, 'failed call')}, as if never made.`);
   if (kept > 0) onNotice(`Resuming ${directory} from ${counted(kept, 'evaluation')}.`);
+  const finished = terms && forgetFrom === undefined && finishedLearner(directory, journal, terms);
+  if (finished) return { journal, replayed: finished };
   const replayed = await replay(() => taskOf(header).create({ ...settings, seed }), entries);
   if (replayed.skippedFrom !== undefined && kept > 0) {
     onNotice('With these settings and versions the run chooses other points than before. Every evaluation is kept.');

@@ -4,13 +4,13 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { drive, type RunOptions } from '../active/driver.js';
 import type { Confirmable, Evaluation, Evaluator, Progress } from '../active/learner.js';
-import { isList, isRecord } from '../numerics/checks.js';
 import type { Result } from '../report/results.js';
 import { continueJournal, storedModel } from './continuation.js';
 import { blaming, SetupError, toFailure } from './errors.js';
 import type { ModelIdentity, ModelPoint } from './evaluator.js';
 import { replaceFile } from './files.js';
 import { Fingerprint } from './fingerprint.js';
+import { digestOfTerms } from './finished.js';
 import {
   type Entry,
   type Evaluated,
@@ -29,13 +29,15 @@ import type { ModelValue } from './output.js';
 import { type Rechecking, recheck } from './recheck.js';
 import { type AnyLearner, inform, pendingOf, type Replayed, replay } from './replay.js';
 import { FILES, type Outcome, type Snapshot } from './status.js';
-import { numbersOf, type Settings, type Task } from './tasks.js';
+import { isData, numbersOf, type Settings, type Task } from './tasks.js';
 
 export interface OpenOptions {
   /** Left out, the model is not checked: the values come from elsewhere. */
   model?: { evaluate: Evaluator<ModelPoint, ModelValue>; identity: ModelIdentity };
   /** The model is called only if its code has been edited. */
   onlyIfEdited?: boolean;
+  /** It will be run and nothing else, so one that has ended need not be replayed. */
+  onlyToRun?: boolean;
   /** The user's own list of the files that the values depend on. */
   files?: readonly string[];
   /** Ends the check of the model. */
@@ -51,12 +53,6 @@ export interface OpenOptions {
   onNotice?: (text: string) => void;
 }
 
-const isData = (value: unknown): boolean => {
-  if (isList(value)) return Array.from(value).every(isData);
-  if (!isRecord(value)) return typeof value !== 'function';
-  return Object.getPrototypeOf(value) === Object.prototype && Object.values(value).every(isData);
-};
-
 export class RunDirectory implements AnyLearner<Result> {
   evaluations: Evaluated[] = [];
   /** Of the last `result`. */
@@ -67,6 +63,7 @@ export class RunDirectory implements AnyLearner<Result> {
   private owed: ModelPoint[] = [];
   /** The learner's seconds since the last journalled ask. */
   private overhead = 0;
+  private wasLastAskEmpty = false;
 
   private constructor(
     readonly path: string,
@@ -92,8 +89,9 @@ export class RunDirectory implements AnyLearner<Result> {
     try {
       const kind = { task: task.name, ...(task.simulator && { simulator: true as const }) };
       const wanted: Header = { ...kind, seed: fresh.seed, ...space, names: options.names ?? space.names };
-      const terms = { check: print && rechecking && { print, rechecking, onlyIfEdited }, forgetFailures, onNotice };
-      const continued = await continueJournal(path, wanted, settings, terms);
+      const check = print && rechecking && { print, rechecking, onlyIfEdited };
+      const terms = options.onlyToRun ? digestOfTerms(task, settings) : undefined;
+      const continued = await continueJournal(path, wanted, settings, { check, terms, forgetFailures, onNotice });
       const { journal, replayed = { learner: fresh, owed: [] }, forgetFrom } = continued;
       const header = journal?.header ?? wanted;
       const writer = new JournalWriter(join(path, FILES.journal), header, journal);
@@ -149,6 +147,7 @@ export class RunDirectory implements AnyLearner<Result> {
 
   askNew(count: number): ModelPoint[] {
     const asked = this.timed(() => this.learner.ask(count));
+    this.wasLastAskEmpty = count > 0 && asked.length === 0;
     for (const point of asked) this.awaited.add(keyOf(point));
     // Even an empty answer may change the learner, so it is journalled unless the run is over.
     if (this.awaited.size === 0) return asked;
@@ -175,7 +174,9 @@ export class RunDirectory implements AnyLearner<Result> {
     replaceFile(join(this.path, FILES.result), `${JSON.stringify(result)}\n`);
     const spent = interruption === undefined && this.progress().tolerance === 0 && this.task.name === 'integrate';
     this.outcome = result.converged ? 'converged' : spent ? 'finished' : 'not converged';
-    this.saveProgress({ state: this.outcome, stopReason: result.stopReason });
+    const isOver = interruption === undefined && this.awaited.size === 0 && this.wasLastAskEmpty;
+    const terms = isOver && this.outcome !== 'not converged' ? digestOfTerms(this.task, this.settings) : undefined;
+    this.saveProgress({ state: this.outcome, stopReason: result.stopReason, terms });
     return result;
   }
 
@@ -298,6 +299,7 @@ export class RunDirectory implements AnyLearner<Result> {
     this.entries.push(entry);
     if (!('point' in entry)) return;
     this.evaluations.push(entry);
+    this.wasLastAskEmpty = false;
     this.awaited.delete(keyOf(entry.point));
   }
 

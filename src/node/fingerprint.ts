@@ -7,7 +7,7 @@ import type { ModelIdentity } from './evaluator.js';
 
 export const SOURCE = /\.(?:[cm]?[jt]s|py|r|jl|m|sh|pl|rb|lua)$/i;
 
-const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
+export const digest = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 /** Size and time of change, or undefined for what is not a file. */
 function stampOf(path: string): string | undefined {

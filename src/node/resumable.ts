@@ -42,6 +42,7 @@ async function runInDirectory(name: Task['name'], options: Settings & DirectoryO
   const identity = evaluate.identity ?? { source: String(evaluate) };
   const run = await RunDirectory.open(directory, task, pick(options, task.settings), {
     model: { evaluate, identity },
+    onlyToRun: true,
     signal: options.signal as AbortSignal | undefined,
     files,
     sameModel,

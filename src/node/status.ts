@@ -23,8 +23,8 @@ export interface Snapshot {
   progress: Progress;
   /** The learner's seconds since the journal's last ask. */
   overhead: number;
-  /** Present once result.json holds these evaluations. */
-  ended?: { state: Outcome; stopReason: string };
+  /** Present once result.json holds these evaluations. With the same `terms`, the run would go no further. */
+  ended?: { state: Outcome; stopReason: string; terms?: string };
 }
 
 export interface RunStatus extends Partial<Progress> {
@@ -52,7 +52,7 @@ export function journalOf(directory: string): Journal {
 export const lastOpened = ({ entries }: Journal): Opened | undefined => entries.findLast((entry) => 'opened' in entry);
 
 /** Undefined if the file is missing or damaged, since it can be made again. */
-function readDerived(directory: string, file: string): unknown {
+export function readDerived(directory: string, file: string): unknown {
   try {
     return JSON.parse(readFileSync(join(directory, file), 'utf8'));
   } catch {

@@ -51,6 +51,13 @@ export function coreOf(value: unknown): unknown[] {
   return isList(core) ? Array.from(core) : [core];
 }
 
+/** Whether JSON can hold it. */
+export const isData = (value: unknown): boolean => {
+  if (isList(value)) return Array.from(value).every(isData);
+  if (!isRecord(value)) return typeof value !== 'function';
+  return Object.getPrototypeOf(value) === Object.prototype && Object.values(value).every(isData);
+};
+
 const isNumber = (value: unknown): boolean => typeof value === 'number';
 
 /** The same learner, hearing each value as `read` gives it. */

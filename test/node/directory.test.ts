@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
-import { infer, integrate, LostEvaluationError, measures } from '../../src/index.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { InferenceLearner, infer, integrate, LostEvaluationError, measures } from '../../src/index.js';
 import { RunDirectory } from '../../src/node/directory.js';
 import { programEvaluator, readResult, readStatus, resumableInfer, resumableIntegrate } from '../../src/node/index.js';
 import { TASKS } from '../../src/node/tasks.js';
@@ -78,6 +78,25 @@ test.each([
     const most = Math.max(...budgets.slice(0, index + 1));
     expect([evaluations, calls.length, new Set(calls).size]).toEqual([most, most, most]);
   }
+});
+
+test('a run that has ended is replayed only if a setting may have changed, or its result is damaged', async () => {
+  const ask = vi.spyOn(InferenceLearner.prototype, 'ask');
+  onTestFinished(() => ask.mockRestore());
+  const logLikelihood = ({ a }) => -a * a;
+  const options = { parameters: { a: [-5, 5] }, logLikelihood, directory: scratch(), seed: 1 };
+  const first = plain(await resumableInfer(options));
+  const isReplayed = async (more = {}) => {
+    ask.mockClear();
+    const result = plain(await resumableInfer({ ...options, ...more }));
+    if (Object.keys(more).length === 0) expect(result).toEqual(first);
+    return ask.mock.calls.length > 0;
+  };
+  expect([await isReplayed(), await isReplayed({ seed: undefined, concurrency: 2 })]).toEqual([false, false]);
+  writeFileSync(join(options.directory, 'result.json'), '{}');
+  expect([await isReplayed(), await isReplayed()]).toEqual([true, false]);
+  const derived = { twice: ({ a }) => 2 * a };
+  for (const more of [{ labels: { a: 'x' } }, { derived }, { derived }]) expect(await isReplayed(more)).toBe(true);
 });
 
 test('after a change of budget, points that are handed out are still remembered', async () => {

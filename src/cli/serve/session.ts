@@ -142,7 +142,11 @@ export class Session {
     let clock: NodeJS.Timeout | undefined;
     this.runs.set(id, controller);
     try {
-      const { learner } = await this.open(request, problem, { model: { evaluate, identity: { source } }, signal });
+      const { learner } = await this.open(request, problem, {
+        model: { evaluate, identity: { source } },
+        signal,
+        onlyToRun: true,
+      });
       const onProgress = request.eachProgress ? (progress: Progress) => this.send({ id, progress }) : undefined;
       const options = { concurrency, signal, onProgress };
       let shown = '';

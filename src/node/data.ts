@@ -34,6 +34,13 @@ const SUMMARY = /^(?:(?:grand |sub-?)?totals?|sum|mean|average):?$/i;
 const isNumber = (cell: string): boolean => (readNumber(cell, '.') ?? readNumber(cell, ',')) !== undefined;
 const isNumeric = (line: Line): boolean => !isComment(line) && line.cells.some(isNumber);
 
+/** A spreadsheet's error, such as #DIV/0! or Err:502. */
+const SHEET_ERROR = /^(?:#[A-Z\d/]+[!?]|Err:\d+)$/;
+
+/** A number, or what stands in the place of one and so is no heading or unit: an error, a limit, or wide digits. */
+const isDatum = (cell: string): boolean =>
+  SHEET_ERROR.test(cell) || isNumber(cell.normalize('NFKC').replace(/^[<>~≤≥]=?\s*/, ''));
+
 /** A comment, or text that is not divided as the rows are. */
 const isAside = (line: Line, { width }: Grid): boolean =>
   isComment(line) || (width > 1 && line.cells.length === 1 && !isNumeric(line) && !MISSING.test(line.cells[0]));
@@ -42,7 +49,7 @@ const isAside = (line: Line, { width }: Grid): boolean =>
 const isUnits = ([first, second]: Line[]): boolean =>
   second !== undefined &&
   first.cells.length > 1 &&
-  !first.cells.some((cell) => isNumber(cell.replace(/^[<>~≤≥]\s*/, ''))) &&
+  !first.cells.some(isDatum) &&
   first.cells.some((cell, k) => !MISSING.test(cell) && !isNumber(cell) && isNumber(second.cells[k] ?? ''));
 
 const middle = (numbers: number[]): number => numbers.sort((a, b) => a - b)[numbers.length >> 1];
@@ -88,6 +95,11 @@ function numbersIn(
   width: number,
   { decimal }: DataOptions,
 ): number[][] {
+  if (rows[0]?.cells.every((cell) => cell === '-' || cell === '')) {
+    throw new SetupError(
+      `line ${rows[0].line} has only dashes, which may be units or missing data; remove it, or write NA`,
+    );
+  }
   for (const row of rows) {
     const summary = row.cells.find((cell) => SUMMARY.test(cell));
     if (summary)
@@ -140,7 +152,7 @@ function body(grids: Grid[], { decimal }: DataOptions): { grid: Grid; rows: Line
   const [grid] = grids.filter(({ delimiter }) => delimiter[0] !== decimal);
   if (!grid) throw new SetupError('with decimal commas, separate the columns by semicolons');
   const lines = grid.lines.filter((line) => !isAside(line, grid));
-  const isData = (line: Line): boolean => isNumeric(line) || line.cells.every((cell) => MISSING.test(cell));
+  const isData = (line: Line): boolean => line.cells.some(isDatum) || line.cells.every((cell) => MISSING.test(cell));
   const first = lines.findIndex((line) => isData(line) && line.cells.length >= grid.width);
   return { grid, rows: lines.slice(first) };
 }

@@ -32,6 +32,11 @@ test.each([
   ['t y sd\n0 1 1\n1 1\n2 1 1', 'y', /line 3 has 2 of 3 cells/],
   ['t,y\n0,1\n1,2\nTotal,3', 'y', /line 4 .*"Total"/],
   ['t,y\n', 'y', /no numbers/],
+  ['y\n#DIV/0!\n1\n2', undefined, /line 2: "#DIV\/0!" is not a number/],
+  ['y\n<0.5\n1\n2', 1, /line 2: "<0.5" is not a number/],
+  ['４．９\n1\n2', undefined, /line 1: "４．９" is not a number/],
+  ['t,y\n#REF!,#REF!\n1,2', 'y', /line 2: "#REF!" is not a number/],
+  ['t,y\n-,-\n1,2', 'y', /line 2 has only dashes/],
 ])('refuses %j', (text, column, message) => expect(() => readColumn(saved(text), column)).toThrow(message));
 
 test.each([

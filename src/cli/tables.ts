@@ -70,5 +70,6 @@ function textOf(path: string): string {
 export function readTable(path: string, { names, task }: Model, { column, decimal, ignore }: Flags): TableFile {
   const text = textOf(path);
   const options = { names, simulator: task.simulator, column, decimal: decimal as '.' | ',', ignore };
-  return { path, ...blaming(path, () => readRows(text, options)) };
+  const name = path === '-' ? 'standard input' : path;
+  return { path: name, ...blaming(name, () => readRows(text, options)) };
 }

@@ -29,3 +29,35 @@ export function checkpointAfter(count: number, settings: Settings): number {
   const step = settings.batchSize ?? power / (settings.tolerance ? 4 : 2) / (bisects || settings.f ? 2 : 1);
   return (Math.floor(count / step) + 1) * step;
 }
+
+/**
+ * Fits to the first so many evaluations. Each starts from the fit at the checkpoint before it, so it depends only on the
+ * order of the results, and not on when it is asked for.
+ */
+export class Stages<Stage> {
+  /** A stage holds matrices of the size of its data, and only the last two are ever asked for again. */
+  private kept: { count: number; stage?: Stage }[] = [{ count: 0 }];
+  private between?: { count: number; stage?: Stage };
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly fit: (count: number, earlier: Stage | undefined, isCheckpoint: boolean) => Stage | undefined,
+  ) {}
+
+  /** The last checkpoint up to `count`. */
+  upTo(count: number): { count: number; stage?: Stage } {
+    for (;;) {
+      const last = this.kept[this.kept.length - 1];
+      const next = checkpointAfter(last.count, this.settings);
+      if (next > count) return this.kept.findLast((own) => own.count <= count) ?? { count: 0 };
+      this.kept = [last, { count: next, stage: this.fit(next, last.stage, true) }];
+    }
+  }
+
+  at(count: number): Stage | undefined {
+    const earlier = this.upTo(count);
+    if (earlier.count === count) return earlier.stage;
+    if (this.between?.count !== count) this.between = { count, stage: this.fit(count, earlier.stage, false) };
+    return this.between.stage;
+  }
+}

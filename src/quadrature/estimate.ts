@@ -1,5 +1,7 @@
 // An estimate of an integral, with its error.
+import { dot } from '../numerics/matrix.js';
 import { studentQuantile } from '../numerics/special.js';
+import { average } from '../numerics/statistics.js';
 
 /** An integral is (value + scale · t_dof) · 2^exponent. The exponent keeps likelihoods from underflowing. */
 export interface Estimate {
@@ -43,3 +45,13 @@ export const multiplied = (estimate: Estimate, factor: number): Estimate => ({
 /** Half the width of the central interval, before the exponent. */
 export const halfWidth = ({ scale, dof }: Estimate, level = 0.95): number =>
   scale === Infinity ? scale : -scale * studentQuantile((1 - level) / 2, Math.min(dof, Number.MAX_SAFE_INTEGER));
+
+/** The mean of independent, unbiased estimates, with its standard error. */
+export function meanOf(values: Float64Array, exponent: number): Estimate {
+  const n = values.length;
+  const mean = average(values);
+  if (n < 2) return unknown(mean, exponent);
+  const gaps = values.map((value) => value - mean);
+  const sd = Math.sqrt(dot(gaps, gaps) / (n * (n - 1)));
+  return estimateOf(mean, Math.max(sd, Number.EPSILON * Math.abs(mean)), exponent, n - 1);
+}

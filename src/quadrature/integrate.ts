@@ -11,8 +11,8 @@ import { MODELLED_OF_MANY, MOST_MODELLED } from './methods/catalogue.js';
 import type { Integral } from './result.js';
 import { checkSettings, MAX_EVALUATIONS, QUADRATURE_SETTINGS, type QuadratureSettings } from './settings.js';
 import type { OutputIntegrand } from './simulator/outputs.js';
-import { keyOf } from './store.js';
-import { checkValue } from './values.js';
+import { type Entry, keyOf } from './store.js';
+import { entryOf } from './values.js';
 
 export interface IntegrateOptions extends Omit<QuadratureSettings, 'f'>, RunOptions<number[], IntegrandValue> {
   /** The integrand, synchronous or not. It may keep or change the point that it is given. */
@@ -93,17 +93,15 @@ export function integrateData(options: IntegrateDataOptions): Integral {
     true,
   );
   const sequence = sequenceOf(rows.length, scored !== undefined && method === 'auto', settings.seed);
-  const checked = rows.map((point, i) => {
-    checkPoint(`x[${i}]`, point, over);
-    const values = checkValue(`y[${i}]`, y[i], settings, isList(y[0]) ? Array.from(y[0]) : [y[0]]);
-    if (values.some(Number.isNaN))
-      throw new RangeError(`y[${i}] is ${show(y[i])}; leave out points that have no value`);
-    return values;
-  });
+  const entries: Entry[] = [];
+  for (const [i, point] of rows.entries()) {
+    entries.push(entryOf(`y[${i}]`, checkPoint(`x[${i}]`, point, over), y[i], settings, entries));
+    if (entries[i].failure) throw new RangeError(`y[${i}] is ${show(y[i])}; leave out points that have no value`);
+  }
   const places = new Array<number>(rows.length);
   for (const [place, i] of sequence.entries()) {
     places[i] = place;
-    history.store.add({ point: rows[i], values: checked[i] });
+    history.store.add(entries[i]);
   }
   return history.result('all the data were used', { order: places });
 }

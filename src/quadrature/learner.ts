@@ -8,9 +8,8 @@ import { checkPoint } from './measures/transform.js';
 import { readPrevious } from './previous.js';
 import type { Integral } from './result.js';
 import { checkCanSample, checkSettings, type QuadratureSettings } from './settings.js';
-import { outputEntry } from './simulator/outputs.js';
 import { type Entry, keyOf, NodeStore } from './store.js';
-import { checkValue, entryOf } from './values.js';
+import { entryOf } from './values.js';
 
 /** What an integrand returns: a number, or a list with one for each of several integrands. */
 export type IntegrandValue = number | ArrayLike<number>;
@@ -79,10 +78,7 @@ export class QuadratureLearner implements Learner<number[], IntegrandValue, Inte
   tell(point: number[], value: IntegrandValue): void {
     const { settings } = this.history;
     const own = checkPoint('point', point, settings.over);
-    const earlier = this.calls.records.find(({ values }) => values)?.values;
-    const length = settings.f && this.calls.records.find(({ output }) => output)?.output?.length;
-    if (settings.f) this.add(outputEntry(settings.f, own, value, length));
-    else this.add(entryOf(own, checkValue(`the value at [${own.join(', ')}]`, value, settings, earlier)));
+    this.add(entryOf(`the value at [${own.join(', ')}]`, own, value, settings, this.calls.records));
   }
 
   fail(point: number[], error: unknown): void {

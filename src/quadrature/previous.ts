@@ -1,11 +1,11 @@
 // Evaluations from an earlier run.
+import type { Fault } from '../active/failures.js';
 import { isRecord, show } from '../numerics/checks.js';
 import { listOf, objectOf, readList, readNumber, readRecord, readText } from '../numerics/stored.js';
 import { checkPoint } from './measures/transform.js';
 import type { Settings } from './settings.js';
-import { outputEntry } from './simulator/outputs.js';
 import type { Entry } from './store.js';
-import { checkValue, entryOf } from './values.js';
+import { entryOf } from './values.js';
 
 function listIn(previous: unknown, { logValues, f }: Settings): unknown {
   if (!isRecord(previous)) return previous;
@@ -29,21 +29,19 @@ export function readPrevious(previous: unknown, settings: Settings): Entry[] {
   if (!Array.isArray(list)) {
     throw new TypeError(`previous must be an earlier result, or a list of { point, value }, not ${show(previous)}`);
   }
-  let earlier: readonly number[] | undefined;
-  let length: number | undefined;
-  return readList('previous', list, (name, item) => {
+  const entries: Entry[] = [];
+  const readFault = objectOf<Fault>({ cause: readText, message: readText });
+  for (const [i, item] of list.entries()) {
+    const name = `previous[${i}]`;
     const { point, value, values, output, failure } = readRecord(name, item);
     const own = checkPoint(`${name}.point`, point, settings.over);
-    if (settings.f && (output || !failure)) {
-      const entry = outputEntry(settings.f, own, output ?? value, length);
-      length ??= entry.output?.length;
-      return entry;
-    }
-    if (failure) {
-      return { point: own, failure: objectOf({ cause: readText, message: readText })(`${name}.failure`, failure) };
-    }
-    const entry = entryOf(own, checkValue(`${name}.value`, value ?? values, settings, earlier));
-    earlier ??= entry.values;
-    return entry;
-  });
+    // An output stays good when it was an earlier f that had no value for it.
+    if (failure && !(settings.f && output))
+      entries.push({ point: own, failure: readFault(`${name}.failure`, failure) });
+    else
+      entries.push(
+        entryOf(`${name}.value`, own, settings.f ? (output ?? value) : (value ?? values), settings, entries),
+      );
+  }
+  return entries;
 }

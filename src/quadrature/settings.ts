@@ -11,6 +11,7 @@ import { checkKernel } from '../kernels/check.js';
 import type { Kernel } from '../kernels/family.js';
 import {
   checkChoice,
+  checkFunction,
   checkInteger,
   checkKeys,
   checkNonNegative,
@@ -20,7 +21,7 @@ import {
 } from '../numerics/checks.js';
 import { drawSeed } from '../numerics/random.js';
 import type { Noise } from './models/hyperparameters.js';
-import { checkSimulated, type OutputIntegrand } from './simulator/outputs.js';
+import type { OutputIntegrand } from './simulator/outputs.js';
 
 const MODELLED = ['nodes', 'batchSize'] as const;
 const LINEAR = [...MODELLED, 'kernel', 'noise', 'marginalise'] as const;
@@ -112,6 +113,22 @@ function checkTolerance(value: unknown): Settings['tolerance'] {
   const relative = checkNonNegative('tolerance.relative', value.relative ?? 0);
   if (absolute > 0 || relative > 0) return { absolute, relative };
   throw new RangeError(`tolerance needs an absolute or a relative part above 0, not ${show(value)}`);
+}
+
+/** Past these, the emulator learns too little from the calls, or takes many minutes. */
+const MOST_SIMULATED = { dimensions: 50, evaluations: 1024 };
+
+function checkSimulated(settings: Settings): Settings {
+  const { f, over, method, logValues, maxEvaluations } = settings;
+  if (f === undefined && method !== 'emulator') return settings;
+  if (f === undefined) throw new TypeError("method 'emulator' needs simulate, and an f of its output");
+  checkFunction('f', f);
+  if (method !== 'emulator') throw new TypeError(`method ${show(method)} has no use for a simulator; drop method`);
+  if (logValues) throw new TypeError('logValues has no meaning with a simulator; let f return the value itself');
+  if (isUnbounded(over)) throw new RangeError('over: a simulator needs a distribution of its inputs, or a finite box');
+  checkInteger('with a simulator, the dimension of over', dimensionOf(over) ?? 1, 1, MOST_SIMULATED.dimensions);
+  checkInteger('with a simulator, maxEvaluations', maxEvaluations, 1, MOST_SIMULATED.evaluations);
+  return settings;
 }
 
 export function checkSettings(given: QuadratureSettings): Settings {

@@ -5,6 +5,7 @@ import { vector } from '../numerics/matrix.js';
 import { timesPowerOfTwo } from './estimate.js';
 import { logJacobianOf } from './measures/sides.js';
 import { NON_NEGATIVE, type Settings } from './settings.js';
+import { outputEntry } from './simulator/outputs.js';
 import type { Entry } from './store.js';
 
 /** One integrand's values, as y · 2^exponent with the largest |y| near 1. */
@@ -25,7 +26,7 @@ export function toColumn(values: ArrayLike<number>, areLogs: boolean): Column {
 }
 
 /** Refuses a value that no integrand could mean, and gives the rest as a list. */
-export function checkValue(name: string, value: unknown, settings: Settings, earlier?: readonly number[]): number[] {
+function checkValue(name: string, value: unknown, settings: Settings, earlier?: readonly number[]): number[] {
   const list = isList(value);
   const values: unknown[] = list ? Array.from(value) : [value];
   const refuse = (fix: string): never => {
@@ -55,9 +56,21 @@ export function checkValue(name: string, value: unknown, settings: Settings, ear
   return numbers;
 }
 
-/** NaN is a failed call. */
-export const entryOf = (point: readonly number[], values: number[]): Entry =>
-  values.some(Number.isNaN) ? { point, failure: { cause: 'NaN', message: 'the value is NaN' } } : { point, values };
+/** A value that was told, checked against the `earlier` entries. NaN is a failed call. */
+export function entryOf(
+  name: string,
+  point: number[],
+  told: unknown,
+  settings: Settings,
+  earlier: readonly Entry[],
+): Entry {
+  const first = earlier.find(({ values, output }) => output ?? values);
+  if (settings.f) return outputEntry(settings.f, point, told, first?.output?.length);
+  const values = checkValue(name, told, settings, first?.values);
+  return values.some(Number.isNaN)
+    ? { point, failure: { cause: 'NaN', message: 'the value is NaN' } }
+    : { point, values };
+}
 
 /** Each integrand's values, times any Jacobian. In a ratio only the likelihood, which comes last, is one. */
 export function columnsOf(entries: readonly Entry[], { logValues, method, over }: Settings): Column[] {

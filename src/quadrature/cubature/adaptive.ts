@@ -2,19 +2,10 @@
 
 import { type Axis, axesOf } from '../../distributions/measures.js';
 import { Gaussian } from '../../numerics/gaussian.js';
-import {
-  dot,
-  identity,
-  type Matrix,
-  mapEntries,
-  matrix,
-  selectRows,
-  squaredNorms,
-  sum,
-} from '../../numerics/matrix.js';
+import { identity, type Matrix, matrix, selectRows, squaredNorms, sum } from '../../numerics/matrix.js';
 import { effectiveSize, moments, normalise } from '../../numerics/moments.js';
-import { normalCdf } from '../../numerics/special.js';
-import { type MeasureTransform, uniformCount } from '../measures/transform.js';
+import { meanOf } from '../estimate.js';
+import { type MeasureTransform, placeNormals, uniformCount } from '../measures/transform.js';
 import { type Base, type Cubature, joined, MOST_ORDER, type Surrogate, sobolRule, tensorRule } from './rules.js';
 
 /** Tensor rules of a lower order than this do worse than Sobol points. */
@@ -37,9 +28,9 @@ const OUTSIDE = 1 / 4;
 
 /** The standard error of a sum whose term i comes from scramble `place(i)` mod SCRAMBLES. */
 function scrambleError(terms: Float64Array, place: (i: number) => number = (i) => i): number {
-  const gaps = new Float64Array(SCRAMBLES).fill(-sum(terms));
-  for (let i = 0; i < terms.length; i++) gaps[place(i) % SCRAMBLES] += SCRAMBLES * terms[i];
-  return Math.sqrt(dot(gaps, gaps) / (SCRAMBLES * (SCRAMBLES - 1)));
+  const totals = new Float64Array(SCRAMBLES);
+  for (let i = 0; i < terms.length; i++) totals[place(i) % SCRAMBLES] += SCRAMBLES * terms[i];
+  return meanOf(totals, 0).sd;
 }
 
 const termsOf = (g: Surrogate, { points, weights }: Cubature) => g(points).map((value, i) => value * weights[i]);
@@ -61,14 +52,6 @@ export class SurrogateCubature {
     this.base = proposal || this.axes?.some((axis) => 'sd' in axis) ? 'normal' : 'uniform';
   }
 
-  private coordinates(z: Matrix): Matrix {
-    const { axes = [] } = this;
-    return mapEntries(z, (entry, k) => {
-      const axis = axes[k];
-      return 'sd' in axis ? axis.mean + axis.sd * entry : axis.lower + (axis.upper - axis.lower) * normalCdf(entry);
-    });
-  }
-
   private get rimSquared(): number {
     return (Math.sqrt(this.axes?.length ?? 0) + RIM) ** 2;
   }
@@ -77,13 +60,13 @@ export class SurrogateCubature {
   private carry({ points, weights }: Cubature): Cubature & { z?: Matrix } {
     const { proposal, rimSquared } = this;
     if (this.base === 'uniform') return { points: this.transform.place(points), weights };
-    if (!proposal) return { points: this.coordinates(points), weights };
+    if (!proposal) return { points: placeNormals(this.transform.measure, points), weights };
     const z = proposal.colour(points);
     const [before, after] = [squaredNorms(points), squaredNorms(z)];
     const ratios = weights.map((weight, i) =>
       before[i] > rimSquared ? 0 : weight * Math.exp((before[i] - after[i]) / 2 + proposal.logVolume),
     );
-    return { points: this.coordinates(z), weights: ratios, z };
+    return { points: placeNormals(this.transform.measure, z), weights: ratios, z };
   }
 
   /** Plain Sobol points beyond the proposal, which catch heavy tails and a broad base under a peak. */
@@ -92,7 +75,7 @@ export class SurrogateCubature {
     const [radii, { rimSquared }] = [proposal.distances(points), this];
     const places = [...radii.keys()].filter((i) => radii[i] > rimSquared);
     return {
-      points: this.coordinates(selectRows(points, places)),
+      points: placeNormals(this.transform.measure, selectRows(points, places)),
       weights: weights.subarray(0, places.length),
       places,
     };

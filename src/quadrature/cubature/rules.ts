@@ -1,4 +1,5 @@
 // Fixed rules on the unit cube and on N(0, I), and the functionals that weighted points define.
+
 import {
   clamp,
   concatenate,
@@ -16,6 +17,7 @@ import { Random } from '../../numerics/random.js';
 import { Sobol } from '../../numerics/sobol.js';
 import { LOG_SQRT_TWO_PI, normalQuantile } from '../../numerics/special.js';
 import { weightedKernelSum } from '../../wasm/kernels.js';
+import { type MeasureTransform, uniformCount } from '../measures/transform.js';
 import type { Functional, UniversalKriging } from '../models/kriging.js';
 import { type GaussRule, gaussRule } from './gauss.js';
 
@@ -59,6 +61,10 @@ export function sobolRule(kind: Base, d: number, count: number, scrambles: numbe
     weights: new Float64Array(count).fill(1 / count),
   };
 }
+
+/** Sobol points of a measure, in the model's coordinates. */
+export const evenPoints = ({ measure, place }: MeasureTransform, count: number): Matrix =>
+  place(sobolRule('uniform', uniformCount(measure), count, 1).points);
 
 function normalGrid(order: number): GaussRule {
   const step = (2 * REACH) / order;

@@ -6,7 +6,7 @@ import type { NodeStore } from '../store.js';
 import { type MeasureTransform, uniformCount } from './transform.js';
 
 /** The streams of a run's seed. */
-export const STREAMS = { design: 1, replicates: 2, choice: 3, chains: 4, probes: 5 } as const;
+export const STREAMS = { design: 1, replicates: 2, choice: 3, chains: 4 } as const;
 /** Points made at once from each sequence. */
 const BLOCK = 64;
 

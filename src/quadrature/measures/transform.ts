@@ -1,6 +1,6 @@
 // The coordinates in which a model sees the problem, and the way from the unit cube to points of a measure.
 
-import { type Component, componentsOf, dimensionOf, type Measure } from '../../distributions/measures.js';
+import { axesOf, type Component, componentsOf, dimensionOf, type Measure } from '../../distributions/measures.js';
 import { type Prior, priors } from '../../distributions/priors.js';
 import { cholesky } from '../../linalg/cholesky.js';
 import { checkVector, show } from '../../numerics/checks.js';
@@ -23,8 +23,10 @@ import {
   transpose,
   vector,
 } from '../../numerics/matrix.js';
+import { normalise } from '../../numerics/moments.js';
 import { logSumExp, normalCdf, normalQuantile } from '../../numerics/special.js';
 import { indicesWhere } from '../../numerics/statistics.js';
+import type { Mixture } from '../../sampling/mixture.js';
 import { solveRows } from '../../wasm/linalg.js';
 import { logJacobianOf, sideOf } from './sides.js';
 
@@ -46,34 +48,47 @@ export const FAR_TAIL = 8;
 export const uniformCount = (measure: Measure): number =>
   (dimensionOf(measure) ?? 0) + (measure.kind === 'mixture' ? 1 : 0);
 
+const mixtureOf = (measure: Measure): Mixture | undefined =>
+  componentsOf(measure)?.map((part) => ({ weight: part.weight, gaussian: Gaussian.exact(part) }));
+
+/** Points of a mixture from uniform ones, whose first coordinate picks the component and whose last d place it. */
+export function placeInMixture(mixture: Mixture, { rows, columns, data }: Matrix): Matrix {
+  const d = mixture[0].gaussian.mean.length;
+  const z = tabulate(rows, d, (i, k) => normalQuantile(data[(i + 1) * columns - d + k]));
+  const points = matrix(rows, d);
+  let reached = 0;
+  for (const [j, { weight, gaussian }] of mixture.entries()) {
+    const from = reached;
+    reached = j === mixture.length - 1 ? Infinity : reached + weight;
+    const own = indicesWhere(rows, (i) => data[i * columns] >= from && data[i * columns] < reached);
+    const placed = gaussian.colour(selectRows(z, own)).data;
+    for (let at = 0; at < placed.length; at++) points.data[own[Math.floor(at / d)] * d + (at % d)] = placed[at];
+  }
+  return points;
+}
+
 /** Uniform points of the unit cube, made points of the measure. */
-export function place(measure: Measure, cube: Matrix): Matrix {
+function place(measure: Measure, cube: Matrix): Matrix {
   if ('bounds' in measure) {
     const sides = measure.bounds.map(sideOf);
     return mapEntries(cube, (u, k) => sides[k].toPoint(u));
   }
   if (measure.kind === 'independent') return mapEntries(cube, (u, k) => measure.priors[k].quantile(u));
-  const components = componentsOf(measure);
-  const d = dimensionOf(measure) ?? 0;
-  const z = tabulate(cube.rows, d, (i, k) => normalQuantile(cube.data[(i + 1) * cube.columns - d + k]));
-  if (!components) {
-    const norms = squaredNorms(z);
-    return tabulate(z.rows, d, (i, k) => z.data[i * d + k] / Math.sqrt(norms[i]));
-  }
-  const points = matrix(cube.rows, d);
-  let reached = 0;
-  for (const [j, { weight, mean, cov }] of components.entries()) {
-    const from = reached;
-    reached = j === components.length - 1 ? Infinity : reached + weight;
-    const own = indicesWhere(
-      cube.rows,
-      (i) => cube.data[i * cube.columns] >= from && cube.data[i * cube.columns] < reached,
-    );
-    const placed = Gaussian.exact({ mean, cov }).colour(selectRows(z, own));
-    for (let at = 0; at < placed.data.length; at++)
-      points.data[own[Math.floor(at / d)] * d + (at % d)] = placed.data[at];
-  }
-  return points;
+  const mixture = mixtureOf(measure);
+  if (mixture) return placeInMixture(mixture, cube);
+  const z = mapEntries(cube, normalQuantile);
+  const norms = squaredNorms(z);
+  return tabulate(z.rows, z.columns, (i, k) => z.data[i * z.columns + k] / Math.sqrt(norms[i]));
+}
+
+/** The same from standard normals, of which a normal axis loses no digits far out. */
+export function placeNormals(measure: Measure, z: Matrix): Matrix {
+  const axes = axesOf(measure);
+  if (!axes) return place(measure, mapEntries(z, normalCdf));
+  return mapEntries(z, (entry, k) => {
+    const axis = axes[k];
+    return 'sd' in axis ? axis.mean + axis.sd * entry : axis.lower + (axis.upper - axis.lower) * normalCdf(entry);
+  });
 }
 
 /** The mean and covariance of a Gaussian or a mixture. */
@@ -149,6 +164,13 @@ export function standardTransform(measure: Measure): MeasureTransform {
   };
 }
 
+/** For each point, the log of each normal component's weight times its density. */
+function logTerms(measure: Measure, points: Matrix): Float64Array[] {
+  const mixture = mixtureOf(measure) ?? [];
+  const logs = mixture.map(({ gaussian }) => gaussian.logDensity(points));
+  return toRows(points).map((_, i) => vector(logs.length, (j) => logs[j][i] + Math.log(mixture[j].weight)));
+}
+
 /** ∇ log p at each point, for a measure that has a score. A list of scores goes with the points in order. */
 export function scoresAt(measure: Measure, points: Matrix): Matrix {
   const { rows, columns: d } = points;
@@ -160,15 +182,12 @@ export function scoresAt(measure: Measure, points: Matrix): Matrix {
       d,
     );
   }
-  const parts = (componentsOf(measure) ?? []).map(({ weight, mean, cov }) => {
+  const pulls = (componentsOf(measure) ?? []).map(({ mean, cov }) => {
     const offsets = mapEntries(points, (x, k) => x - mean[k]);
-    const pull = solveRows(cholesky(fromRows(cov).data, d).triangle, offsets, 'both').data;
-    return { weight, logDensity: Gaussian.exact({ mean, cov }).logDensity(points), pull };
+    return solveRows(cholesky(fromRows(cov).data, d).triangle, offsets, 'both').data;
   });
-  const totals = logDensityAt(measure, points);
-  const share = ({ weight, logDensity }: (typeof parts)[number], i: number) =>
-    weight * Math.exp(logDensity[i] - totals[i]);
-  return tabulate(rows, d, (i, k) => -sum(parts.map((part) => share(part, i) * part.pull[i * d + k])));
+  const shares = logTerms(measure, points).map(normalise);
+  return tabulate(rows, d, (i, k) => -sum(pulls.map((pull, j) => shares[i][j] * pull[i * d + k])));
 }
 
 /** Up to a constant, for a measure that can be sampled. */
@@ -176,12 +195,9 @@ export function logDensityAt(measure: Measure, points: Matrix): Float64Array {
   if (measure.kind === 'independent') {
     return vector(points.rows, (i) => sum(row(points, i).map((x, k) => measure.priors[k].logDensity(x))));
   }
-  const terms = componentsOf(measure)?.map(({ weight, mean, cov }) =>
-    Gaussian.exact({ mean, cov })
-      .logDensity(points)
-      .map((log) => log + Math.log(weight)),
-  );
-  return vector(points.rows, (i) => (terms ? logSumExp(terms.map((term) => term[i])) : 0));
+  return componentsOf(measure)
+    ? Float64Array.from(logTerms(measure, points), logSumExp)
+    : new Float64Array(points.rows);
 }
 
 /** For Stein's kernel: each point is followed by its score. */

@@ -4,16 +4,13 @@ import { massOf } from '../../distributions/measures.js';
 import { matrix } from '../../numerics/matrix.js';
 import { effectiveSize } from '../../numerics/moments.js';
 import { Random } from '../../numerics/random.js';
-import { normalCdf } from '../../numerics/special.js';
-import { multiplied, widened } from '../estimate.js';
+import { meanOf, multiplied, widened } from '../estimate.js';
 import { STREAMS } from '../measures/design.js';
-import { logJacobianOf } from '../measures/sides.js';
-import { type MeasureTransform, uniformCount } from '../measures/transform.js';
+import { type MeasureTransform, placeNormals, uniformCount } from '../measures/transform.js';
 import type { Settings } from '../settings.js';
 import type { NodeStore } from '../store.js';
 import { toColumn } from '../values.js';
 import type { Assessment, Method } from './method.js';
-import { meanOf } from './monte-carlo.js';
 
 /** β = (t/T)^power: small steps first, where the distribution changes fastest. */
 const SCHEDULE_POWER = 2;
@@ -49,7 +46,7 @@ export class AnnealingMethod implements Method {
     const { transform, settings } = this;
     const d = uniformCount(transform.measure);
     const pointAt = (z: Float64Array) =>
-      Array.from(transform.toPoints(transform.place(matrix(1, d, z.map(normalCdf)))).data);
+      Array.from(transform.toPoints(placeNormals(transform.measure, matrix(1, d, z))).data);
     let z = random.normals(d);
     let log = yield pointAt(z);
     let logWeight = 0;
@@ -71,7 +68,7 @@ export class AnnealingMethod implements Method {
       const place = this.store.placeOf(run.state.value);
       if (place === Infinity) return;
       const [value] = this.store.records[place].values ?? [this.settings.logValues ? -Infinity : 0];
-      const logJacobian = logJacobianOf(this.settings.over)?.(run.state.value) ?? 0;
+      const logJacobian = this.transform.logJacobian?.(run.state.value) ?? 0;
       run.state = run.steps.next((this.settings.logValues ? value : Math.log(value)) + logJacobian);
       run.since = Math.max(run.since, place + 1);
     }

@@ -3,13 +3,13 @@
 import { dimensionOf, isUnbounded, massOf } from '../../distributions/measures.js';
 import { fromRows, type Matrix, matrix, stack, sum, toRows } from '../../numerics/matrix.js';
 import { Random } from '../../numerics/random.js';
-import { Sobol } from '../../numerics/sobol.js';
 import { NotPositiveDefiniteError } from '../../wasm/linalg.js';
-import { checkpointAfter, initialDesignSize } from '../checkpoints.js';
+import { checkpointAfter, initialDesignSize, Stages } from '../checkpoints.js';
+import { evenPoints } from '../cubature/rules.js';
 import { multiplied, unknown, widened } from '../estimate.js';
 import { Design, STREAMS } from '../measures/design.js';
 import { nearest } from '../measures/nearest.js';
-import { type MeasureTransform, uniformCount } from '../measures/transform.js';
+import type { MeasureTransform } from '../measures/transform.js';
 import type { Data, IntegralBelief } from '../models/model.js';
 import type { Policy } from '../policies/policy.js';
 import type { Settings } from '../settings.js';
@@ -27,7 +27,6 @@ export interface Parts<Belief extends IntegralBelief = IntegralBelief> {
 }
 
 interface Stage {
-  readonly count: number;
   readonly columns: readonly Data[];
   readonly beliefs?: readonly IntegralBelief[];
 }
@@ -40,9 +39,7 @@ const CONTRADICTION =
 
 export class BayesianMethod implements Method {
   private design?: Design;
-  /** At each checkpoint so far. Each starts from the one before, so they depend only on the order of the results. */
-  private readonly stages: Stage[] = [{ count: 0, columns: [] }];
-  private latest?: Stage;
+  readonly stages: Stages<Stage>;
   private plan: number[][] = [];
   /** When the model has no better idea, the design goes on until this many points are spent. */
   private passiveUntil = 0;
@@ -52,7 +49,9 @@ export class BayesianMethod implements Method {
     private readonly store: NodeStore,
     readonly parts: Parts,
     private readonly budget = settings.maxEvaluations,
-  ) {}
+  ) {
+    this.stages = new Stages(settings, (count, earlier) => this.fit(count, earlier));
+  }
 
   propose(): readonly number[] | undefined {
     const { store, settings } = this;
@@ -71,7 +70,7 @@ export class BayesianMethod implements Method {
   /** If the latest results are the start of a batch, as when a run is replayed, the whole of that batch. */
   private resumedPlan(initial: number): number[][] | undefined {
     const { records: entries, pending } = this.store;
-    const start = Math.max(initial, this.checkpointBefore(entries.length).count);
+    const start = Math.max(initial, this.stages.upTo(entries.length).count);
     if (pending.size > 0 || start >= entries.length) return undefined;
     const plan = this.choose(start, []);
     const keys = new Set(plan.map(keyOf));
@@ -82,7 +81,7 @@ export class BayesianMethod implements Method {
   private choose(told: number, pending: readonly (readonly number[])[]): number[][] {
     const { store, settings, parts } = this;
     const spent = told + pending.length;
-    const { beliefs = [], columns } = this.stageAt(told);
+    const { beliefs = [], columns = [] } = this.stages.at(told) ?? {};
     const varied = beliefs.filter((_, j) => columns[j].y.some((value) => value !== columns[j].y[0]));
     const useful = varied.length === 0 && parts.policy.searches ? beliefs.slice(0, 1) : varied;
     const failed = store.records.slice(0, told).flatMap(({ failure, point }) => (failure ? [point] : []));
@@ -104,25 +103,7 @@ export class BayesianMethod implements Method {
   }
 
   toModel(points: readonly (readonly number[])[]): Matrix {
-    return this.parts.transform.toModel(fromRows(points, dimensionOf(this.settings.over) ?? points[0].length));
-  }
-
-  private checkpointBefore(count: number): Stage {
-    const { stages, settings } = this;
-    for (let next = checkpointAfter(stages[stages.length - 1].count, settings); next <= count; ) {
-      stages.push(this.fit(next, stages[stages.length - 1]));
-      // A stage holds matrices of the size of its data, and only the last few are ever asked for again.
-      if (stages.length > 2) stages.shift();
-      next = checkpointAfter(next, settings);
-    }
-    return stages.findLast((stage) => stage.count <= count) ?? { count: 0, columns: [] };
-  }
-
-  stageAt(count: number): Stage {
-    const earlier = this.checkpointBefore(count);
-    if (earlier.count === count) return earlier;
-    if (this.latest?.count !== count) this.latest = this.fit(count, earlier);
-    return this.latest;
+    return this.parts.transform.toModel(fromRows(points, dimensionOf(this.settings.over) ?? points[0]?.length ?? 0));
   }
 
   /** The first entry at the same point as entry i, if that is another and has a value. */
@@ -136,23 +117,23 @@ export class BayesianMethod implements Method {
     return this.store.records[i].values !== undefined && (this.settings.noise !== 0 || !this.original(i));
   }
 
-  private fit(count: number, earlier: Stage): Stage {
+  private fit(count: number, earlier?: Stage): Stage | undefined {
     const good = this.store.records.slice(0, count).filter((_, i) => this.informs(i));
-    if (good.length === 0) return { count, columns: [] };
+    if (good.length === 0) return undefined;
     const x = this.toModel(good.map(({ point }) => point));
     const columns = columnsOf(good, this.settings).map((column) => ({ ...column, x }));
-    if (good.length < this.parts.leastNodes) return { count, columns };
+    if (good.length < this.parts.leastNodes) return { columns };
     try {
-      return { count, columns, beliefs: this.parts.fit(columns, earlier.beliefs) };
+      return { columns, beliefs: this.parts.fit(columns, earlier?.beliefs) };
     } catch (error) {
       // The kernel's matrix is always made to factor, so it is the trend's that has failed. More nodes may mend that.
-      if (error instanceof NotPositiveDefiniteError) return { count, columns };
+      if (error instanceof NotPositiveDefiniteError) return { columns };
       throw error;
     }
   }
 
   assess(count: number): Assessment {
-    const { beliefs, columns } = this.stageAt(count);
+    const { beliefs, columns = [] } = this.stages.at(count) ?? {};
     const mass = massOf(this.settings.over);
     const massAt = (j: number) => (this.settings.method === 'ratio' && j < columns.length - 1 ? 1 : mass);
     if (!beliefs) {
@@ -198,16 +179,12 @@ export class BayesianMethod implements Method {
   private failedRegion(entries: readonly Entry[]): { share: number; clustered: boolean } {
     const failed = entries.flatMap(({ failure }, i) => (failure ? [i] : []));
     if (failed.length === 0) return { share: 0, clustered: false };
-    const { transform } = this.parts;
     const nodes = this.toModel(entries.map(({ point }) => point));
     const failedShare = ({ index }: { index: Int32Array }) =>
       index.filter((i) => entries[i].failure).length / index.length;
-    const cube = new Sobol(uniformCount(transform.measure), new Random(this.settings.seed, STREAMS.probes)).next(
-      PROBES,
-    );
     const own = this.toModel(failed.map((i) => entries[i].point));
     return {
-      share: Math.max(1 / PROBES, failedShare(nearest(transform.place(cube), nodes))),
+      share: Math.max(1 / PROBES, failedShare(nearest(evenPoints(this.parts.transform, PROBES), nodes))),
       clustered: failedShare(nearest(own, nodes, (i) => failed[i])) >= 1 / 2,
     };
   }

@@ -29,13 +29,8 @@ export class ControlVariateMethod implements Method {
     const { bayesian, modelled } = this;
     const first = bayesian.assess(Math.min(count, modelled));
     if (count <= modelled) return first;
-    const { beliefs = [] } = bayesian.stageAt(modelled);
-    const second = this.sampling.assess(count, (points) => {
-      const x = bayesian.toModel(points);
-      return beliefs.map(
-        ({ control, estimate: { exponent } }) => control && { ...control, values: control.mean(x), exponent },
-      );
-    });
+    const { beliefs = [] } = bayesian.stages.at(modelled) ?? {};
+    const second = this.sampling.assess(count, { beliefs, toModel: (points) => bayesian.toModel(points) });
     const estimates = (second.estimates.length > 0 ? second : first).estimates.map((sampled, j) => {
       const fitted = first.estimates[j] ?? unknown();
       const inUnits = (value: number) => timesPowerOfTwo(value, fitted.exponent - sampled.exponent);

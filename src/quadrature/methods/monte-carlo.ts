@@ -1,27 +1,17 @@
 // Methods that average the integrand, at a cost that grows only in proportion to the budget.
 
 import { massOf } from '../../distributions/measures.js';
-import { dot, vector } from '../../numerics/matrix.js';
-import { average } from '../../numerics/statistics.js';
-import { type Estimate, estimateOf, multiplied, timesPowerOfTwo, unknown, widened } from '../estimate.js';
+import { type Matrix, vector } from '../../numerics/matrix.js';
+import { meanOf, multiplied, timesPowerOfTwo, widened } from '../estimate.js';
 import type { Design } from '../measures/design.js';
+import type { IntegralBelief } from '../models/model.js';
 import type { Settings } from '../settings.js';
-import type { NodeStore } from '../store.js';
+import type { Entry, NodeStore } from '../store.js';
 import { columnsOf } from '../values.js';
 import type { Assessment, Method } from './method.js';
 
 /** Batches of a chain: enough for a standard error, and few enough to be long. */
 const STRETCHES = 16;
-
-/** The mean of independent, unbiased estimates, with its standard error. */
-export function meanOf(values: Float64Array, exponent: number): Estimate {
-  const n = values.length;
-  const mean = average(values);
-  if (n < 2) return unknown(mean, exponent);
-  const gaps = values.map((value) => value - mean);
-  const sd = Math.sqrt(dot(gaps, gaps) / (n * (n - 1)));
-  return estimateOf(mean, Math.max(sd, Number.EPSILON * Math.abs(mean)), exponent, n - 1);
-}
 
 const leftOut = (failed: number): string[] =>
   failed > 0
@@ -97,8 +87,11 @@ export class SamplingMethod implements Method {
     return this.sample.next?.();
   }
 
-  /** `control` gives, for each integrand, a function of known integral to subtract. */
-  assess(count: number, control?: (points: readonly (readonly number[])[]) => (Control | undefined)[]): Assessment {
+  /** The control variate of each of `beliefs`, a function of known integral, is subtracted from its integrand. */
+  assess(
+    count: number,
+    control?: { beliefs: readonly IntegralBelief[]; toModel(points: Entry['point'][]): Matrix },
+  ): Assessment {
     const { sample, store, settings } = this;
     const own = sample.members(count);
     const members = own.filter(({ place }) => store.records[place].values);
@@ -106,12 +99,12 @@ export class SamplingMethod implements Method {
     const failed = own.length - good.length;
     const sizes = totalsByGroup(members, () => 1);
     const used = [...sizes.keys()].filter((group) => sizes[group] > 0);
-    const controls = good.length > 0 ? control?.(good.map(({ point }) => point)) : undefined;
+    const x = control?.toModel(good.map(({ point }) => point));
     const mass = massOf(settings.over);
     const estimates = columnsOf(good, settings).map(({ y, exponent }, j) => {
-      const known = controls?.[j];
-      const inUnits = (value: number) => timesPowerOfTwo(value, (known?.exponent ?? exponent) - exponent);
-      const rest = known ? y.map((value, i) => value - inUnits(known.values[i] - known.integral)) : y;
+      const { control: known, estimate } = control?.beliefs[j] ?? {};
+      const inUnits = (value: number) => timesPowerOfTwo(value, (estimate?.exponent ?? exponent) - exponent);
+      const rest = known && x ? known.mean(x).map((mean, i) => y[i] - inUnits(mean - known.integral)) : y;
       // Sums are taken about the first value, so that a constant is exact.
       const totals = totalsByGroup(members, (i) => rest[i] - rest[0]);
       const means = vector(used.length, (r) => rest[0] + totals[used[r]] / sizes[used[r]]);
@@ -129,11 +122,4 @@ export class SamplingMethod implements Method {
       weights: weights.filter((_, place) => store.records[place].values),
     };
   }
-}
-
-interface Control {
-  readonly values: Float64Array;
-  readonly integral: number;
-  readonly rounding: number;
-  readonly exponent: number;
 }

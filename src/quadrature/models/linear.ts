@@ -56,13 +56,7 @@ export function linearModel(parts: LinearParts): IntegrandModel<KrigingBelief> {
     const dof = parts.student && family.scaleFree ? process.dof : Infinity;
     const sd = dof > 2 ? scale / Math.sqrt(1 - 2 / dof) : Infinity;
     const estimate: Estimate = { value: rule.value, sd, scale, dof, exponent };
-    return {
-      estimate,
-      description: `a ${family.compiled.kernel.type} kernel`,
-      weights: rule.weights,
-      fit,
-      integral,
-    };
+    return { estimate, description: `a ${family.compiled.kernel.type} kernel`, weights: rule.weights, fit, integral };
   };
   return { fit };
 }

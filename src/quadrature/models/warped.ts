@@ -1,7 +1,7 @@
 // Non-negative integrands, as a warp of a Gaussian process g. Each warp is linearised, f ≈ mean + slope · (g − E g),
 // so that Z is again a linear functional of g. The integrals of mean and slope are numerical, and their error is counted.
 
-import { dot, type Matrix, row, sum } from '../../numerics/matrix.js';
+import { dot, type Matrix, mapEntries, row, sum } from '../../numerics/matrix.js';
 import { SurrogateCubature } from '../cubature/adaptive.js';
 import { type Cubature, discreteFunctional, joined, type Surrogate } from '../cubature/rules.js';
 import { estimateOf } from '../estimate.js';
@@ -83,15 +83,8 @@ export function warpedModel(
       const pointVariance = (points: Matrix) => process.gp.variance(points);
       const extra = new SurrogateCubature(transform).integrate(pointVariance, FINE, true);
       const { points, weights } = warped.everywhere();
-      const covariance = process.gp.covariance(points);
-      const squares = weights.map(
-        (weight, i) =>
-          weight *
-          dot(
-            weights,
-            row(covariance, i).map((c) => c * c),
-          ),
-      );
+      const squared = mapEntries(process.gp.covariance(points), (c) => c * c);
+      const squares = weights.map((weight, i) => weight * dot(weights, row(squared, i)));
       value += (scale * extra.value) / 2;
       variance += scale ** 2 * (sum(squares) / 2 + extra.error ** 2 / 4);
     }

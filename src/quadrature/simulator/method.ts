@@ -6,7 +6,7 @@ import { fromRows, type Matrix, mapEntries, vector } from '../../numerics/matrix
 import { Random } from '../../numerics/random.js';
 import { normalQuantile } from '../../numerics/special.js';
 import type { Mixture } from '../../sampling/mixture.js';
-import { checkpointAfter } from '../checkpoints.js';
+import { checkpointAfter, Stages } from '../checkpoints.js';
 import { multiplied } from '../estimate.js';
 import { Design, STREAMS } from '../measures/design.js';
 import { FAR_TAIL, identityTransform, unitCube } from '../measures/transform.js';
@@ -56,48 +56,36 @@ const reduction =
 export class SimulatorMethod implements Method {
   private readonly space: NormalSpace;
   private readonly design: Design;
-  /** At each checkpoint. Each starts from the one before, so it depends only on the calls up to its own. */
-  private readonly stages = new Map<number, Stage | undefined>();
-  private latest?: Stage;
+  private readonly stages: Stages<Stage>;
 
   constructor(
     private readonly settings: Settings,
     private readonly store: NodeStore,
     private readonly f: OutputIntegrand,
   ) {
-    const space = new NormalSpace(settings.over, settings.seed);
+    const space = new NormalSpace(settings.over);
     const width = Math.max(1, tuning.simulator.designRadius / Math.sqrt(space.dimension));
     const toPoints = (cube: Matrix) => space.toPoints(mapEntries(cube, (u) => width * normalQuantile(u)));
     this.design = new Design({ ...identityTransform(unitCube(space.dimension)), toPoints }, 'sobol', settings.seed);
     this.space = space;
+    this.stages = new Stages(settings, (count, last, isCheckpoint) => this.fit(count, last, !isCheckpoint));
   }
 
   propose(): readonly number[] | undefined {
     const { store } = this;
-    const stage = this.stageBefore(store.records.length + 1);
+    const { stage } = this.stages.upTo(store.records.length);
     const next = () => stage?.plan?.find((point) => store.isNew(point));
     if (stage && !next()) stage.plan = this.plan(stage);
     return next() ?? this.design.next(store);
   }
 
   assess(count: number): Assessment {
-    const stage = this.stageBefore(count + 1);
-    if (this.latest?.count !== count) this.latest = stage?.count === count ? stage : this.stageAt(count, stage, true);
-    return this.latest?.assessment ?? { estimates: [], description: 'too few calls for an emulator', warnings: [] };
+    const none = { estimates: [], description: 'too few calls for an emulator', warnings: [] };
+    return this.stages.at(count)?.assessment ?? none;
   }
 
-  /** The stage at the last checkpoint below `limit`. */
-  private stageBefore(limit: number): Stage | undefined {
-    const { stages, settings } = this;
-    let stage: Stage | undefined;
-    for (let count = checkpointAfter(0, settings); count < limit; count = checkpointAfter(count, settings)) {
-      if (!stages.has(count)) stages.set(count, this.stageAt(count, stage));
-      stage = stages.get(count);
-    }
-    return stage;
-  }
-
-  private stageAt(count: number, last?: Stage, isLast = count >= this.settings.maxEvaluations): Stage | undefined {
+  /** A count that is no checkpoint is asked for only when the run may end there. */
+  private fit(count: number, last: Stage | undefined, mayEnd: boolean): Stage | undefined {
     const { space, settings } = this;
     const entries = this.store.records.slice(0, count);
     if (entries.filter(({ values }) => values).length < space.dimension + tuning.simulator.spareRuns) return undefined;
@@ -121,7 +109,7 @@ export class SimulatorMethod implements Method {
     const allowance = Math.max(absolute / mass, relative * Math.abs(survey.estimate.value));
     const mayConverge =
       count >= tuning.leastToStop && probes.length === 0 && normalQuantile(0.975) * survey.emulatorSd < allowance;
-    if (isLast || mayConverge) survey.refine(allowance);
+    if (mayEnd || mayConverge || count >= settings.maxEvaluations) survey.refine(allowance);
     const { lost, proposal } = survey;
     const isHopeless = integrand.failed.rows >= ENOUGH_FAILURES && lost.sd > Math.max(allowance, survey.emulatorSd / 2);
     const warnings = [

@@ -3,13 +3,14 @@
 
 import { mapEigenvalues } from '../../numerics/eigen.js';
 import { Gaussian } from '../../numerics/gaussian.js';
-import { diagonal, type Matrix, matrix, selectRows, squaredNorms, sum, toRows, vector } from '../../numerics/matrix.js';
+import { diagonal, type Matrix, matrix, selectRows, squaredNorms, sum, vector } from '../../numerics/matrix.js';
 import { effectiveSize, resample } from '../../numerics/moments.js';
 import type { Random } from '../../numerics/random.js';
 import { Sobol } from '../../numerics/sobol.js';
-import { average, quantile, spread } from '../../numerics/statistics.js';
+import { quantile } from '../../numerics/statistics.js';
 import { blended, fitMixture, type Mixture, responsibilities } from '../../sampling/mixture.js';
-import { place } from '../measures/transform.js';
+import { meanOf } from '../estimate.js';
+import { placeInMixture } from '../measures/transform.js';
 import type { NormalSpace } from './space.js';
 
 /** Independent scrambles, whose scatter gives the sampling error. */
@@ -31,14 +32,9 @@ export function draw(fitted: Mixture, space: NormalSpace, each: number, random: 
     gaussian: new Gaussian(new Float64Array(d), diagonal(vector(d, () => sd ** 2))),
   }));
   const mixture = fitted.length > 0 ? blended(fitted, defence, DEFENCE.share) : defence;
-  const components = mixture.map(({ weight, gaussian }) => ({
-    weight,
-    mean: [...gaussian.mean],
-    cov: toRows(gaussian.covariance),
-  }));
   const cube = matrix(REPLICATES * each, d + 1);
   for (let r = 0; r < REPLICATES; r++) cube.data.set(new Sobol(d + 1, random).next(each).data, r * each * (d + 1));
-  const z = place({ kind: 'mixture', components }, cube);
+  const z = placeInMixture(mixture, cube);
   const [squares, { logDensity }] = [squaredNorms(z), responsibilities(mixture, z)];
   const weights = vector(z.rows, (i) => Math.exp(-squares[i] / 2 - logDensity[i]) / z.rows);
   return { z, weights, points: space.toPoints(z) };
@@ -48,9 +44,11 @@ export function draw(fitted: Mixture, space: NormalSpace, each: number, random: 
 export function integralOf(values: Float64Array, weights: Float64Array, usual: number): { value: number; sd: number } {
   const each = values.length / REPLICATES;
   const terms = values.map((value, i) => REPLICATES * weights[i] * (value - usual));
-  const replicates = vector(REPLICATES, (r) => sum(terms.subarray(r * each, (r + 1) * each)));
-  const sd = replicates.some(Boolean) ? spread(replicates) / Math.sqrt(REPLICATES - 1) : 0;
-  return { value: usual + average(replicates), sd };
+  const { value, sd } = meanOf(
+    vector(REPLICATES, (r) => sum(terms.subarray(r * each, (r + 1) * each))),
+    0,
+  );
+  return { value: usual + value, sd };
 }
 
 /** A proposal for draws with these masses, and whether they were enough to trust it. Too few are clipped to be even. */

@@ -1,13 +1,11 @@
 // The measure as the image of a standard normal z, where a rare event is one far from the origin.
-import { axesOf, type Measure } from '../../distributions/measures.js';
+
+import type { Measure } from '../../distributions/measures.js';
 import type { InputAxis } from '../../emulator/kernel.js';
 import { clamp, dot, fromRows, type Matrix, mapEntries, norm, toRows, vector } from '../../numerics/matrix.js';
-import { Random } from '../../numerics/random.js';
-import { Sobol } from '../../numerics/sobol.js';
-import { normalCdf, normalQuantile } from '../../numerics/special.js';
 import { average, column, spread } from '../../numerics/statistics.js';
-import { STREAMS } from '../measures/design.js';
-import { FAR_TAIL, place, standardTransform, uniformCount } from '../measures/transform.js';
+import { evenPoints } from '../cubature/rules.js';
+import { FAR_TAIL, placeNormals, standardTransform, uniformCount } from '../measures/transform.js';
 
 /** Draws that give the centre and the scale of each coordinate. */
 const TYPICAL = 256;
@@ -31,23 +29,19 @@ export class NormalSpace {
   /** Coordinates of zero mean and unit variance, in which runs are near or far. */
   readonly standardise: (points: Matrix | Points) => Matrix;
 
-  constructor(over: Measure, seed: number) {
-    const { measure, toModel, toPoints } = standardTransform(over);
-    const axes = axesOf(measure);
+  constructor(over: Measure) {
+    const transform = standardTransform(over);
+    const { measure, toModel, toPoints } = transform;
+    const within = (z: number) => clamp(z, -FAR_TAIL, FAR_TAIL);
     this.dimension = uniformCount(over);
-    this.toPoints = (far) => {
-      const z = mapEntries(far, (entry) => clamp(entry, -FAR_TAIL, FAR_TAIL));
-      if (!axes) return place(over, mapEntries(z, normalCdf));
-      return toPoints(mapEntries(z, (entry, k) => ('mean' in axes[k] ? entry : normalCdf(entry))));
-    };
-    const cube = new Sobol(this.dimension, new Random(seed, STREAMS.probes)).next(TYPICAL);
-    const typical = this.toPoints(mapEntries(cube, normalQuantile));
+    this.toPoints = (z) => toPoints(placeNormals(measure, mapEntries(z, within)));
+    const model = evenPoints(transform, TYPICAL);
+    const typical = toPoints(model);
     this.typical = typical;
     this.axes = Array.from({ length: typical.columns }, (_, k) => {
       const isLog = over.kind === 'independent' && ['logNormal', 'logUniform'].includes(over.priors[k].family);
       return { isLog, unit: UNIT * spread(column(typical, k).map(isLog ? Math.log : Number)) };
     });
-    const model = toModel(typical);
     const centre = vector(model.columns, (k) => average(column(model, k)));
     const scale = vector(model.columns, (k) => spread(column(model, k)));
     this.standardise = (points) =>

@@ -1,11 +1,11 @@
 // What the nodes say of an integral with no model at all.
 
 import { axesOf } from '../../../distributions/measures.js';
-import { argmax, dot, row, sum } from '../../../numerics/matrix.js';
-import { quantile } from '../../../numerics/statistics.js';
-import { sizeFor, sobolRule } from '../../cubature/rules.js';
+import { argmax, row, sum } from '../../../numerics/matrix.js';
+import { average, quantile } from '../../../numerics/statistics.js';
+import { evenPoints, sizeFor } from '../../cubature/rules.js';
 import { nearest } from '../../measures/nearest.js';
-import { type MeasureTransform, uniformCount } from '../../measures/transform.js';
+import type { MeasureTransform } from '../../measures/transform.js';
 import type { Data } from '../model.js';
 import { hasCut } from './logarithm.js';
 
@@ -25,11 +25,10 @@ export function isOnFootOfPeak({ x, logs }: Data): boolean {
 }
 
 /** ∫f and ∫|f|, if f were everywhere as at the nearest node. None for a measure that cannot be sampled. */
-export function nearestNodeRule({ measure, place }: MeasureTransform, { x, y }: Data) {
-  if (measure.kind === 'score' || measure.kind === 'moments') return undefined;
-  const { points, weights } = sobolRule('uniform', uniformCount(measure), sizeFor(x.rows).coarse, 1);
-  const values = Float64Array.from(nearest(place(points), x).index, (i) => y[i]);
-  return { value: dot(weights, values), size: dot(weights, values.map(Math.abs)) };
+export function nearestNodeRule(transform: MeasureTransform, { x, y }: Data) {
+  if (['score', 'moments'].includes(transform.measure.kind)) return undefined;
+  const values = Float64Array.from(nearest(evenPoints(transform, sizeFor(x.rows).coarse), x).index, (i) => y[i]);
+  return { value: average(values), size: average(values.map(Math.abs)) };
 }
 
 /**

@@ -2,9 +2,9 @@ import { dot, type Matrix, selectRows, sum, vector } from '../../../numerics/mat
 import { normalCdf } from '../../../numerics/special.js';
 import { descending, indicesWhere } from '../../../numerics/statistics.js';
 import { SurrogateCubature } from '../../cubature/adaptive.js';
-import { type Cubature, sobolRule } from '../../cubature/rules.js';
+import { type Cubature, evenPoints } from '../../cubature/rules.js';
 import { nearest } from '../../measures/nearest.js';
-import { type MeasureTransform, uniformCount } from '../../measures/transform.js';
+import type { MeasureTransform } from '../../measures/transform.js';
 import { tuning } from '../../tuning.js';
 import type { Data } from '../model.js';
 import type { Trend } from '../trend.js';
@@ -72,7 +72,7 @@ function supportedEstimate(transform: MeasureTransform, model: RankedModel, tren
 function remotePoints(transform: MeasureTransform, model: RankedModel, { x, logs }: Data, kept: Set<number>) {
   const isLow = (i: number) => kept.has(i) && logs[i] < -NEGLIGIBLE / 2;
   if (![...kept].some(isLow)) return {};
-  const probes = transform.place(sobolRule('uniform', uniformCount(transform.measure), PROBES, 1).points);
+  const probes = evenPoints(transform, PROBES);
   const { index } = nearest(probes, x);
   const remote = selectRows(
     probes,

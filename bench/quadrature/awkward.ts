@@ -11,11 +11,11 @@ const { abs, atan, cos, cosh, exp, expm1, log, sin, sqrt, tanh, PI } = Math;
 
 /** Uniform between two numbers. */
 type Between = (lower: number, upper: number) => number;
-type Generator = (between: Between) => Pick<Problem, 'over' | 'f' | 'exact'>;
+export type Generator = (between: Between) => Pick<Problem, 'over' | 'f' | 'exact'>;
 
-const gamma = (x: number) => exp(logGamma(x));
-const beta = (a: number, b: number) => exp(logGamma(a) + logGamma(b) - logGamma(a + b));
-const several = (d: number, draw: () => number): number[] => Array.from({ length: d }, draw);
+export const gamma = (x: number) => exp(logGamma(x));
+export const beta = (a: number, b: number) => exp(logGamma(a) + logGamma(b) - logGamma(a + b));
+export const several = (d: number, draw: () => number): number[] => Array.from({ length: d }, draw);
 
 const bells =
   (d: number, count: number, narrowest: number, widest: number, background = 0): Generator =>
@@ -230,7 +230,7 @@ const HELD_OUT: Record<string, Generator> = {
   gamma3: gammaProduct(3, 0.5),
 };
 
-const draw = (stream: number, generators: Record<string, Generator>) => (seed: number) =>
+export const draw = (stream: number, generators: Record<string, Generator>) => (seed: number) =>
   Object.entries(generators).map(([name, generate], i): Problem => {
     const random = new Random(seed, stream, i);
     return { name, family: name, ...generate((lower, upper) => lower + (upper - lower) * random.uniform()) };

@@ -30,6 +30,7 @@ import {
 } from './run.js';
 import { STANDARD } from './standard.js';
 import { callsOf, isFalse, isRight, tolerance, toTolerance } from './tolerance.js';
+import { unseen } from './unseen.js';
 
 const SETS: Record<string, (seed: number) => Problem[]> = {
   standard: () => STANDARD,
@@ -38,6 +39,7 @@ const SETS: Record<string, (seed: number) => Problem[]> = {
   field: () => FIELD,
   awkward,
   awkwardHeldOut,
+  unseen,
 };
 /** One squared exponential on Sobol points, which is the peers' model, for the problems that they were not run on. */
 const BASELINE: Options = { method: 'bayes-hermite', nodes: 'sobol' };

@@ -25,10 +25,10 @@ export interface IntegrateSimulatorOptions extends QuadratureSettings, RunOption
   f: OutputIntegrand;
 }
 
-/** The integral of an expensive function, with its error, from few evaluations. */
-export function integrate(options: IntegrateOptions): Promise<Integral>;
 /** The integral of a cheap function of a simulator's output, such as a probability of failure. */
 export function integrate(options: IntegrateSimulatorOptions): Promise<Integral>;
+/** The integral of an expensive function, with its error, from few evaluations. */
+export function integrate(options: IntegrateOptions): Promise<Integral>;
 export async function integrate(options: IntegrateOptions | IntegrateSimulatorOptions): Promise<Integral> {
   checkKeys('integrate', options, ['f', 'simulate', ...QUADRATURE_SETTINGS, ...RUN_OPTIONS]);
   const { f, simulate, concurrency, signal, onProgress, onEvaluation, ...settings } =

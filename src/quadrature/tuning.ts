@@ -14,22 +14,18 @@ export const tuning = {
   lengthSpread: 0.7,
   /** A product kernel's offset at which terms in one coordinate far outweigh interactions. */
   additiveOffset: 8,
-  /** The log evidence that a fitted direction must win for each of its free angles. */
-  anglePenalty: 2,
-  /** A plausible active subspace is found again from its own fit's gradients. */
-  rotatesTwice: true,
-  /** A kernel this far behind, or a warp with this many times the plain variance, waits until the data double. */
+  /** A kernel this far behind, or a warp with this many times a rival's variance, waits until the data double. */
   pruning: { margin: 8, varianceRatio: 100 },
   /** Another peak is looked for where log f is within `possible` sds of the known one. Within `likely`, it counts in full. */
   peakSds: { possible: 3, likely: 2 },
+  /** That sd includes this multiple of the nearest node's leave-one-out residual, if that is positive. */
+  nearestMiss: 1,
   /** A model of log f is discounted where its variance is above 1, once this share of its mass lies there. */
   unsupported: 0.01,
-  /** An imprecise model of f or √f is not believed above this many times the integral of the nearest node's value. */
+  /** An imprecise model of f or √f is not believed above this many times what log f or the nearest nodes give. */
   spread: 3,
   /** With a relative error above this, a positive integrand may have a peak that only a warp can find. */
   unresolved: 0.1,
-  /** With a relative error below this from the logarithm, the square root has little to add. */
-  settled: 0.01,
   /** A square root is worth modelling if the mean square of the values is this many times their squared mean. */
   peaked: 1.3,
   /** Its variance is divided by this in comparisons: leaving out a node misjudges it more than it does the others. */
@@ -37,13 +33,13 @@ export const tuning = {
 
   // The error bar.
   /** Residuals flatter a model and nodes that were picked to suit each other, the more so with few nodes a parameter. */
-  inflation: { always: 2, perParameter: 12, rotated: 2 },
+  inflation: { always: 2, perParameter: 12 },
   /** The share of the warps' and axes' squared disagreement that counts, the rest being the worse one's own error. */
   betweenModels: 1 / 4,
   /** The squared change since the last stage is added, up to this many variances: in a fast run it is no guide. */
   maxChange: 3,
-  /** A rough kernel on log f takes its own variance for the weighted integral, if that is the larger. */
-  tiltedVariance: true,
+  /** If the stages of the last doubling have proved z sds off, in the mean square, the variance is this times z² larger. */
+  hindsight: 2,
 
   // Local polynomials, on a line.
   piecewise: true,
@@ -51,16 +47,12 @@ export const tuning = {
   logDistances: true,
   /** A polynomial is used if its next two terms are below this share of the values. */
   resolved: 0.3,
-  /** Where none fits, log f may rise as far as the secants on either side do. */
-  secantBound: true,
   /** A node is an outlier if it is this many times further from its neighbours' polynomial than that one's error. */
   outlier: 100,
   /** This many turning points make an oscillation. */
   turningPoints: 4,
   /** The share of its nodes' leave-one-out residuals that a piece's error is raised to. */
   leftOut: 1,
-  /** An error this many times the upper quartile marks a local feature. */
-  concentrated: 30,
   /** What lies beyond two equal outermost values counts as unknown. */
   searchesPlateaus: true,
   /** The standard deviation of a piece's integral, as a share of its error. */
@@ -73,12 +65,16 @@ export const tuning = {
   endProbe: 1e-4,
 
   // The choice of nodes.
+  /** On the foot of a peak, the design ends and refits are frequent. */
+  searchesForTop: true,
+  /** This share of the nodes then go round the highest, at this share of the distance to its neighbour. */
+  localSearch: { share: 1 / 2, radius: 1 / 2 },
+  /** The model of log f chooses them if the peaks that it may have missed hold this many sds of the best model. */
+  hiddenSds: 30,
   /** Candidates scattered round the nodes that are hardest to predict. */
   nearCandidates: 64,
   /** The share of nodes that look for what the model has missed: in a line's widest gaps, or far from a narrow peak. */
   exploration: 1 / 4,
-  /** A warped model counts on a value one standard deviation above its mean, up to this much in the logarithm. */
-  maxUcb: 3,
 
   // A simulator's output: see docs/benchmarks/reliability.md.
   simulator: {

@@ -2,6 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { tuning } from '../../bench/quadrature/random.js';
 import { integrateData, kernels, measureFromJSON, measures, measureToJSON, priors } from '../../src/index.js';
 import { Random } from '../../src/numerics/random.js';
+import { contenders } from '../../src/quadrature/models/ensemble/combine.js';
+import { checkedVariance } from '../../src/quadrature/models/ensemble/error-bar.js';
 import { DECAY, decay, expectRelative, expectRight, line, run, square } from './helpers.js';
 
 const cov = [
@@ -150,6 +152,16 @@ describe('in several dimensions', () => {
       expectRelative(run({ over: cube(0, 100), tolerance, seed, maxEvaluations: 96 }, f).value, 2, 0.1);
   });
 
+  test('on a fixed budget, a peak of which one node has touched the foot is climbed', () => {
+    const over = measures.independent([0, 1, 2].map(() => priors.normal(0, 1)));
+    const mean = [2.2, -1.9, 1.5];
+    const f = (x) => x.reduce((product, t, k) => product * bell(t, mean[k], 0.03), 1);
+    const exact = mean.reduce((product, m) => product * bell(m, 0, Math.hypot(1, 0.03)), 1);
+    const previous = [{ point: [1.7, -1.4, 1], value: f([1.7, -1.4, 1]) }];
+    for (const seed of [1, 2, 3])
+      expectRelative(run({ over, previous, seed, maxEvaluations: 80 }, f).value, exact, 0.01);
+  });
+
   test('a singular corner is resolved, and a divergent one is reported', () => {
     expectRight(
       run({ over: cube(0, 1), maxEvaluations: 96 }, ([x, y]) => (x * y) ** -0.5),
@@ -159,6 +171,28 @@ describe('in several dimensions', () => {
     const z = run({ over: cube(0, 1), tolerance }, ([x, y]) => 1 / (x * y));
     expect(z).toMatchObject({ sd: Infinity, stopReason: 'the integral is probably divergent' });
   });
+});
+
+test('an imprecise kernel on f or its root must be borne out by both the nearest nodes and the logarithm', () => {
+  const [plain, log, root] = [1e30, 1, 1e29].map((value) => ({ value, variance: value * value }));
+  const crude = (size) => ({ value: size, size });
+  expect(contenders(crude(1e31), [plain], log, root)).toEqual([log]);
+  expect(contenders(crude(1e31), [plain], undefined, root)).toEqual([plain, root]);
+  expect(contenders(crude(2), [plain], undefined, root)).toMatchObject([{ value: 2 }]);
+  const precise = { value: 10, variance: 1e-4 };
+  expect(contenders(crude(2), [plain], log, precise)).toEqual([log, precise]);
+});
+
+test('answers that have moved by many of their own sds widen the next interval, but not past their largest move', () => {
+  const answer = (n, value, sd, exponent = 0) => ({ n, value, exponent, within: sd * sd, variance: sd * sd });
+  const now = answer(64, 1, 1e-4);
+  const after = (...earlier) => Math.sqrt(checkedVariance(now, [...earlier, answer(56, 1, 2e-4)]));
+  expectRelative(after(answer(40, 1.001, 2e-3)), 1e-4, 1e-12);
+  // Ten sds and none, so twice the mean z² is 100.
+  expectRelative(after(answer(40, 1.02, 2e-3)), 1e-3, 1e-12);
+  expectRelative(after(answer(40, 1.02 / 4, 2e-3 / 4, 2)), 1e-3, 1e-12);
+  expectRelative(after(answer(40, 1.002, 1e-6)), 2e-3, 1e-12);
+  expectRelative(after(answer(28, 1.02, 2e-3), answer(40, 5, Infinity)), 1e-4, 1e-12);
 });
 
 test('on random problems the intervals cover, and the error is a tenth of Sobol points', () => {

@@ -41,7 +41,11 @@ function drawer({ mean, C }, seed) {
   const rows = new CholeskyDecomposition(symmetric).lowerTriangularMatrix.to2DArray();
   return () => {
     const z = random.normals(mean.length);
-    return rows.map((row, i) => row.reduce((sum, entry, j) => sum + entry * z[j], mean[i]));
+    return rows.map((row, i) => {
+      let value = mean[i];
+      for (let j = 0; j <= i; j++) value += row[j] * z[j];
+      return value;
+    });
   };
 }
 function scatter(draw, count = 6000) {

@@ -108,7 +108,9 @@ describe('no false claim', () => {
   });
 
   test('before calls have gone far out in every direction, however narrow the interval', async () => {
-    const run = () => integrate({ ...common, over: normals(6), simulate: flat, maxEvaluations: 18 });
+    // One call has failed, so that nothing but the probes holds the run back.
+    const previous = [{ point: [2, 2, 0, 0, 0, 0], value: flat([2, 2]) }];
+    const run = () => integrate({ ...common, over: normals(6), simulate: flat, previous, maxEvaluations: 18 });
     const z = await run();
     expect(2 * z.sd).toBeLessThan(0.05 * z.value);
     expect(z.converged).toBe(false);

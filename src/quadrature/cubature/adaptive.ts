@@ -15,7 +15,7 @@ const LESSER = 0.8;
 /** Sobol points come in this many independent scrambles, whose scatter is the error. */
 const SCRAMBLES = 4;
 /** A proposal is moved to the surrogate's mass by at most this many passes over this many points. */
-const PASSES = 40;
+const PASSES = { perDimension: 8, most: 40 };
 const PILOT = 512;
 /** Shares of those points that are effective: below the first the mass is a peak, and above the second it is covered. */
 const PEAKED = 0.15;
@@ -129,7 +129,7 @@ export class SurrogateCubature {
     };
     if (!isSingular && axes.every((axis) => 'lower' in axis) && weigh(plain).power === 1) return plain;
     let proposal = new Gaussian(new Float64Array(d), identity(d));
-    for (let pass = 0, untempered = 0; pass < PASSES; pass++) {
+    for (let pass = 0, untempered = 0; pass < Math.min(PASSES.perDimension * d, PASSES.most); pass++) {
       const { z, shares, effective, power } = weigh(new SurrogateCubature(transform, proposal));
       if (!(effective >= 1)) break;
       const { mean, covariance } = moments(z, shares);

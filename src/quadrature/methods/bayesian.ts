@@ -50,35 +50,46 @@ export class BayesianMethod implements Method {
     readonly parts: Parts,
     private readonly budget = settings.maxEvaluations,
   ) {
-    this.stages = new Stages(settings, (count, earlier) => this.fit(count, earlier));
+    this.stages = new Stages<Stage>(
+      (count, stage) => checkpointAfter(count, settings, this.isSearching(stage)),
+      (count, earlier) => this.fit(count, earlier),
+    );
   }
 
   propose(): readonly number[] | undefined {
     const { store, settings } = this;
     this.design ??= new Design(this.parts.transform, settings.nodes === 'random' ? 'random' : 'sobol', settings.seed);
-    const initial = Math.max(initialDesignSize(settings), this.parts.leastNodes);
-    if (settings.nodes !== 'active' || store.spent < initial) return this.design.next(store);
+    if (settings.nodes !== 'active') return this.design.next(store);
+    const isSearching = this.isSearching(this.stages.upTo(store.records.length).stage);
+    const initial = Math.max(initialDesignSize(settings, isSearching), this.parts.leastNodes);
+    if (store.spent < initial) return this.design.next(store);
+    const end = Math.min(this.budget, checkpointAfter(store.spent, settings, isSearching));
     this.plan = this.plan.filter((point) => store.isNew(point));
     if (this.plan.length === 0 && store.spent >= this.passiveUntil) {
-      const plan = this.resumedPlan(initial) ?? this.choose(store.records.length, [...store.pending.values()]);
+      const plan =
+        this.resumedPlan(initial, end) ?? this.choose(store.records.length, [...store.pending.values()], end);
       this.plan = plan.filter((point) => store.isNew(point));
-      if (this.plan.length === 0) this.passiveUntil = checkpointAfter(store.spent, settings);
+      if (this.plan.length === 0) this.passiveUntil = end;
     }
     return this.plan.shift() ?? this.design.next(store);
   }
 
+  private isSearching(stage?: Stage): boolean {
+    return this.settings.nodes === 'active' && stage?.beliefs?.some(({ summit }) => summit !== undefined) === true;
+  }
+
   /** If the latest results are the start of a batch, as when a run is replayed, the whole of that batch. */
-  private resumedPlan(initial: number): number[][] | undefined {
+  private resumedPlan(initial: number, end: number): number[][] | undefined {
     const { records: entries, pending } = this.store;
     const start = Math.max(initial, this.stages.upTo(entries.length).count);
     if (pending.size > 0 || start >= entries.length) return undefined;
-    const plan = this.choose(start, []);
+    const plan = this.choose(start, [], end);
     const keys = new Set(plan.map(keyOf));
     return plan.length === 0 || entries.slice(start).every(({ point }) => keys.has(keyOf(point))) ? plan : undefined;
   }
 
-  /** The nodes up to the next checkpoint, shared among the integrands. None if the model has no better idea. */
-  private choose(told: number, pending: readonly (readonly number[])[]): number[][] {
+  /** The nodes that bring the count to `end`, shared among the integrands. None if the model has no better idea. */
+  private choose(told: number, pending: readonly (readonly number[])[], end: number): number[][] {
     const { store, settings, parts } = this;
     const spent = told + pending.length;
     const { beliefs = [], columns = [] } = this.stages.at(told) ?? {};
@@ -87,7 +98,7 @@ export class BayesianMethod implements Method {
     const failed = store.records.slice(0, told).flatMap(({ failure, point }) => (failure ? [point] : []));
     const before = this.toModel([...failed, ...pending]);
     const random = new Random(settings.seed, STREAMS.choice, spent);
-    let left = Math.min(this.budget, checkpointAfter(spent, settings)) - spent;
+    let left = end - spent;
     let chosen = matrix(0, before.columns);
     for (let j = 0; j < useful.length && left > 0; j++) {
       const count = Math.ceil(left / (useful.length - j));

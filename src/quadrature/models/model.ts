@@ -28,6 +28,8 @@ export interface IntegralBelief {
   readonly weights?: Float64Array;
   /** Where the integral seems to diverge, in the model's coordinates. */
   readonly pole?: readonly number[];
+  /** The highest node, while the nodes show only the foot of a peak. */
+  readonly summit?: number;
   readonly control?: Control;
 }
 

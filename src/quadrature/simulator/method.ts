@@ -68,7 +68,10 @@ export class SimulatorMethod implements Method {
     const toPoints = (cube: Matrix) => space.toPoints(mapEntries(cube, (u) => width * normalQuantile(u)));
     this.design = new Design({ ...identityTransform(unitCube(space.dimension)), toPoints }, 'sobol', settings.seed);
     this.space = space;
-    this.stages = new Stages(settings, (count, last, isCheckpoint) => this.fit(count, last, !isCheckpoint));
+    this.stages = new Stages<Stage>(
+      (count) => checkpointAfter(count, settings),
+      (count, last, isCheckpoint) => this.fit(count, last, !isCheckpoint),
+    );
   }
 
   propose(): readonly number[] | undefined {

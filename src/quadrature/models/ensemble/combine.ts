@@ -3,7 +3,7 @@
 
 import { argmax, clamp, dot, type Matrix, sum } from '../../../numerics/matrix.js';
 import { SurrogateCubature } from '../../cubature/adaptive.js';
-import { estimateOf, timesPowerOfTwo } from '../../estimate.js';
+import { estimateOf } from '../../estimate.js';
 import type { MeasureTransform } from '../../measures/transform.js';
 import { tuning } from '../../tuning.js';
 import type { Data, IntegralBelief, IntegrandModel } from '../model.js';
@@ -11,19 +11,22 @@ import type { Trend } from '../trend.js';
 import { SQUARE } from '../warps.js';
 import type { ModelSpecs } from './candidates.js';
 import { atFaces, isOnFootOfPeak, nearestNodeRule } from './checks.js';
+import { type Answer, answerOf, checkedVariance } from './error-bar.js';
 import { estimateFrom, type ModelEstimate } from './loo-variance.js';
-import { comparable, logCandidate, sqrtCandidate, type WarpedCandidate } from './output-warps.js';
-import { fitModels, type RankedModel, ranking } from './selection.js';
+import { comparable, isVague, logCandidate, sqrtCandidate, type WarpedCandidate } from './output-warps.js';
+import { fitModels, type Models, type RankedModel, ranking } from './selection.js';
 
 export interface EnsembleBelief extends IntegralBelief {
   readonly x: Matrix;
+  /** Of this stage and those before it. */
+  readonly answers: readonly Answer[];
   /** The model that should choose the next nodes. */
   readonly guide: ModelEstimate;
-  readonly plain: readonly (RankedModel | undefined)[];
+  readonly plain: Models;
   /** Each list's model of the logarithm, and the most precise of them. */
   readonly logs: readonly WarpedCandidate[];
   readonly log?: WarpedCandidate;
-  readonly root?: WarpedCandidate;
+  readonly root: WarpedCandidate;
 }
 
 const averageOf = (
@@ -41,14 +44,28 @@ export function matched(weights: Float64Array, y: Float64Array, value: number): 
   return weights.map((weight, i) => weight + step * centred[i]);
 }
 
-const isVague = ({ value, variance }: Pick<ModelEstimate, 'value' | 'variance'>): boolean =>
-  variance > (tuning.unresolved * value) ** 2;
-
 /** The best kernel on the integrand itself, and the best of those on the original axes. */
 function bestPlain(models: readonly RankedModel[], trend: Trend, cubature: SurrogateCubature) {
   const baseline = models.find(({ spec }) => spec.inputType === 'identity') ?? models[0];
   const direct = estimateFrom(models[0], trend, cubature);
   return { direct, reference: baseline === models[0] ? direct : estimateFrom(baseline, trend, cubature) };
+}
+
+/**
+ * The estimates that are to be weighed. With the nodes crowded on a narrow peak, a kernel on f or √f may spread their
+ * values over the space that they leave empty. So an imprecise one must be borne out by the `crude` rule and by log f.
+ */
+export function contenders(
+  crude: ReturnType<typeof nearestNodeRule>,
+  unwarped: ModelEstimate[],
+  log?: ModelEstimate,
+  root?: ModelEstimate,
+): ModelEstimate[] {
+  const most = crude ? Math.min(crude.size, log ? Math.abs(log.value) + Math.sqrt(log.variance) : Infinity) : Infinity;
+  const spreads = (own: ModelEstimate) => isVague(own) && Math.abs(own.value) > tuning.spread * most;
+  const warped = [log ?? [], root && !spreads(root) ? root : []].flat();
+  if (!crude || !spreads(unwarped[0])) return [...unwarped, ...warped];
+  return warped.length > 0 ? warped : [{ ...unwarped[0], value: crude.value }];
 }
 
 /** The candidates' mean, by their squared precisions, and their variance about it, by their precisions. */
@@ -72,16 +89,6 @@ function weigh(candidates: readonly ModelEstimate[], direct: ModelEstimate) {
   };
 }
 
-/** Var Z = (a + b p/n) V_loo + c V_between + min(Δ², 3 V_within), for a change Δ since the last stage. */
-function combinedVariance(best: ModelEstimate, between: number, change: number, x: Matrix): number {
-  const { always, perParameter, rotated } = tuning.inflation;
-  // Axes can be rotated until a kink or jump passes neatly between the nodes, which flatters the model most of all.
-  const isRotatedRough = best.model.spec.inputType === 'activeSubspace' && isRough(best.model);
-  const parameters = (x.columns + 1) * (isRotatedRough ? rotated : 1);
-  const within = best.variance * (always + (perParameter * parameters) / x.rows);
-  return within + tuning.betweenModels * between + Math.min(change ** 2, tuning.maxChange * within);
-}
-
 export function ensembleModel(
   transform: MeasureTransform,
   specs: ModelSpecs,
@@ -96,44 +103,39 @@ export function ensembleModel(
     const plain = fitModels(specs.plain, transform, data, earlier?.plain);
     const { direct, reference } = bestPlain(ranking(plain), trend, whole);
     const unresolved = isVague(direct);
-    const logs = onLogarithms.map((onLogarithm, j) => onLogarithm(data, direct, unresolved, earlier?.logs[j]));
+    const logs = onLogarithms.map((onLogarithm, j) => onLogarithm(data, [direct], earlier?.logs[j]));
     const log = logs.at(argmax(logs.map(({ estimate }) => (estimate ? -comparable(estimate, direct) : -Infinity))));
-    const settled = log?.estimate && log.estimate.variance < (tuning.settled * log.estimate.value) ** 2;
-    const root = settled ? undefined : onRoot(data, direct, unresolved, earlier?.root);
-    // With the nodes crowded on a narrow peak, a kernel may spread their values over the space that they leave empty.
-    const crude = unresolved ? nearestNodeRule(transform, data) : undefined;
-    const spreads = (own: ModelEstimate) => crude && isVague(own) && Math.abs(own.value) > tuning.spread * crude.size;
-    const warped = [log, root]
-      .flatMap((own) => own?.estimate ?? [])
-      .filter((own) => own === log?.estimate || !spreads(own));
-    const isSpread = crude && spreads(direct);
+    const root = onRoot(data, log?.estimate ? [direct, log.estimate] : [direct], earlier?.root);
     // Other axes can fit the nodes better and yet the integral worse, so the best on the original axes always counts.
     const unwarped = direct === reference ? [direct] : [direct, reference];
-    const fallback = isSpread && warped.length === 0 ? [{ ...direct, value: crude.value }] : [];
-    const { best, value, between } = weigh([...(isSpread ? fallback : unwarped), ...warped], direct);
-    const before = earlier && timesPowerOfTwo(earlier.estimate.value, earlier.estimate.exponent - exponent);
+    const candidates = contenders(
+      unresolved ? nearestNodeRule(transform, data) : undefined,
+      unwarped,
+      log?.estimate,
+      root.estimate,
+    );
+    const { best, value, between } = weigh(candidates, direct);
     const faces = atFaces(transform, data);
-    const hidden = Math.hypot(best.warp ? (log?.hidden ?? 0) : 0, faces.beyond);
-    const sd = Math.sqrt(combinedVariance(best, between, value - (before ?? Infinity), x) + hidden ** 2);
+    const hidden = best.warp ? (log?.hidden ?? 0) : 0;
+    const answer = answerOf(x, value, exponent, best.variance, between);
+    const sd = Math.sqrt(checkedVariance(answer, earlier?.answers ?? []) + hidden ** 2 + faces.beyond ** 2);
     const vague = isVague({ value, variance: sd * sd });
     const pole = vague ? faces.pole : undefined;
     // A singularity has no top for the nodes to show.
     const isUnbounded = pole || ((vague || best.model.spec.inputType !== 'probit') && isOnFootOfPeak(data));
-    const searching = unresolved ? (best.warp ? best : warped[0]) : undefined;
-    const guide = searching ?? (best.model.input.exact || best.warp ? best : reference);
+    const onPeaks = hidden > tuning.hiddenSds * Math.sqrt(best.variance) ? log?.estimate : undefined;
+    const onWarp = best.warp ? best : unresolved ? candidates.find(({ warp }) => warp) : undefined;
+    const guide = onPeaks ?? onWarp ?? (best.model.input.exact ? best : reference);
     return {
       estimate: estimateOf(value, isUnbounded ? Infinity : sd, exponent, reference.model.fit.process.dof),
       description: best.model.spec.name,
       weights: matched(reference.weights, y, value),
       control: (best.warp ? best : reference).control,
       guide,
+      answers: [...(earlier?.answers ?? []), isUnbounded ? { ...answer, variance: Infinity } : answer],
+      summit: isUnbounded && !pole && x.columns > 1 && tuning.searchesForTop ? argmax(data.logs) : undefined,
       ...{ pole, x, plain, logs, log, root },
     };
   }
   return { fit };
-}
-
-function isRough({ fit }: RankedModel): boolean {
-  const { nu } = fit.family.compiled.kernel;
-  return nu === 0.5 || nu === 1.5;
 }

@@ -2,17 +2,15 @@ import { dot, type Matrix, selectRows, sum, vector } from '../../../numerics/mat
 import { normalCdf } from '../../../numerics/special.js';
 import { descending, indicesWhere } from '../../../numerics/statistics.js';
 import { SurrogateCubature } from '../../cubature/adaptive.js';
-import { type Cubature, evenPoints } from '../../cubature/rules.js';
+import { evenPoints, type Surrogate } from '../../cubature/rules.js';
 import { nearest } from '../../measures/nearest.js';
 import type { MeasureTransform } from '../../measures/transform.js';
 import { tuning } from '../../tuning.js';
 import type { Data } from '../model.js';
 import type { Trend } from '../trend.js';
 import { EXPONENTIAL } from '../warps.js';
-import { estimateFrom, type ModelEstimate } from './loo-variance.js';
-import { fitModels, type ModelSpec, type RankedModel, ranking } from './selection.js';
-
-type Models = readonly (RankedModel | undefined)[];
+import { estimateFrom, type ModelEstimate, massOf } from './loo-variance.js';
+import { fitModels, type ModelSpec, type Models, type RankedModel, ranking } from './selection.js';
 
 /** The fewest values that show a slope and a curvature. */
 const LEAST_VALUES = 3;
@@ -51,21 +49,21 @@ function fitCensored(transform: MeasureTransform, specs: readonly ModelSpec[], {
 
 /** Where the variance s² of log f is above 1, the mode exp(m − s² + 1) stands for f, and the rest counts as error. */
 function supportedEstimate(transform: MeasureTransform, model: RankedModel, trend: Trend): ModelEstimate {
-  const isSingular = model.spec.inputType === 'probit';
-  const estimateOf = (own: RankedModel) =>
-    estimateFrom(own, trend, SurrogateCubature.following(transform, own.mean, isSingular), EXPONENTIAL);
+  const following = (logF: Surrogate) =>
+    SurrogateCubature.following(transform, logF, model.spec.inputType === 'probit');
   const excessAt = (points: Matrix) => varianceAt(model, points).map((own) => Math.max(0, own - 1));
-  const estimate = estimateOf(model);
-  const { points, weights } = estimate.mass as Cubature;
-  const discounts = excessAt(points).map((excess) => Math.exp(-excess));
-  const supported = dot(weights, discounts) / sum(weights);
-  if (supported > 1 - tuning.unsupported) return estimate;
+  const cubature = following(model.mean);
+  const mass = massOf(model, cubature, EXPONENTIAL);
+  const discounts = excessAt(mass.points).map((excess) => Math.exp(-excess));
+  const supported = dot(mass.weights, discounts) / sum(mass.weights);
+  if (supported > 1 - tuning.unsupported) return estimateFrom(model, trend, cubature, EXPONENTIAL);
   const mean = (at: Matrix) => {
     const excess = excessAt(at);
     return model.mean(at).map((log, i) => log - excess[i]);
   };
-  const { value, variance, control } = estimateOf({ ...model, mean });
-  return { ...estimate, value, control, variance: variance + (value * Math.min(1, 1 / supported - 1 || 0)) ** 2 };
+  const doubt = Math.min(1, 1 / supported - 1 || 0);
+  // The next nodes are chosen by the whole mass, so that they test what was discounted.
+  return { ...estimateFrom({ ...model, mean }, trend, following(mean), EXPONENTIAL, doubt), model, mass };
 }
 
 /** Points whose nearest node is far below the peak, or those of them where f may yet be as high; and their share of the measure. */
@@ -74,12 +72,15 @@ function remotePoints(transform: MeasureTransform, model: RankedModel, { x, logs
   if (![...kept].some(isLow)) return {};
   const probes = evenPoints(transform, PROBES);
   const { index } = nearest(probes, x);
-  const remote = selectRows(
-    probes,
-    indicesWhere(PROBES, (i) => isLow(index[i])),
+  const low = indicesWhere(PROBES, (i) => isLow(index[i]));
+  if (low.length === 0) return {};
+  const remote = selectRows(probes, low);
+  // A node on the foot of another peak is higher than the rest predict, however smoothly the kernel passes through it.
+  const { residual } = model.fit.process.leaveOneOut();
+  const missAt = new Map(
+    [...kept].sort((a, b) => a - b).map((node, i) => [node, tuning.nearestMiss * Math.max(0, residual[i])]),
   );
-  if (remote.rows === 0) return {};
-  const variance = varianceAt(model, remote);
+  const variance = varianceAt(model, remote).map((own, i) => own + (missAt.get(index[low[i]]) ?? 0) ** 2);
   const sds = model.mean(remote).map((mean, i) => -mean / Math.sqrt(variance[i]));
   const { possible, likely } = tuning.peakSds;
   const high = indicesWhere(remote.rows, (i) => sds[i] < possible);

@@ -3,8 +3,7 @@
 import { dot, norm, selectRows, sum, vector } from '../../../numerics/matrix.js';
 import { average, column, spread } from '../../../numerics/statistics.js';
 import type { SurrogateCubature } from '../../cubature/adaptive.js';
-import { type Cubature, discreteAction, discreteFunctional, type Surrogate, sizeFor } from '../../cubature/rules.js';
-import { tuning } from '../../tuning.js';
+import { type Cubature, discreteAction, type Surrogate, sizeFor } from '../../cubature/rules.js';
 import { type Functional, type IntegralFunctional, UniversalKriging } from '../kriging.js';
 import { integralOf } from '../linear.js';
 import type { Control } from '../model.js';
@@ -57,46 +56,50 @@ function tailVariance(
   return (without.rule({ ...integral, nodes: own(integral.nodes) }).value - value) ** 2;
 }
 
+/** Whether a Gauss rule suits what is integrated. */
+const isSmooth = ({ fit }: RankedModel, warp?: OutputWarp): boolean =>
+  warp ? fit.family.compiled.kernel.nu !== 0.5 : fit.family.compiled.kernel.nu === 'infinite';
+
+/** A coarse rule for the measure times the slope of any warp. */
+export function massOf(model: RankedModel, cubature: SurrogateCubature, warp?: OutputWarp): Cubature {
+  const { points, weights } = cubature.rule(sizeFor(model.fit.process.x.rows).coarse, isSmooth(model, warp));
+  return { points, weights: warp ? model.mean(points).map((g, i) => warp.slope(g) * weights[i]) : weights };
+}
+
 /**
  * Dropping node i would move the integral by w_i r_i, its weight times its leave-one-out residual. The model expects
  * Σ w_i²/P_ii for the sum of their squares, and its variance is scaled by the ratio of the two. Unlike one fitted
  * scale, that counts a misfit by its effect on the integral, and it sees when the errors are far below the nugget.
  *
  * With a warp or an inexact input transform there is no closed form, and `cubature` gives the value and the weights.
+ * `doubt` is a further error, relative to the value.
  */
 export function estimateFrom(
   model: RankedModel,
   trend: Trend,
   cubature: SurrogateCubature,
   warp?: OutputWarp,
+  doubt = 0,
 ): ModelEstimate {
   const { fit, input, mean } = model;
   const { process } = fit;
   const integral = integralOf(fit, input.measure, trend);
   const rule = process.rule(integral);
   const { residual, variance } = process.leaveOneOut();
-  const expectedOf = (w: Float64Array) => sum(variance.map((own, i) => own * w[i] ** 2));
-  let shrinkage = rule.variance / expectedOf(rule.weights);
+  const shrinkage = rule.variance / sum(variance.map((own, i) => own * rule.weights[i] ** 2));
   let { value, weights } = rule;
   let [error, mass]: [number, Cubature?] = [0];
   const g: Surrogate = warp ? (points) => mean(points).map(warp.height) : mean;
   if (warp || !input.exact) {
-    const { nu } = fit.family.compiled.kernel;
-    const smooth = warp ? nu !== 0.5 : nu === 'infinite';
-    const { fine, finest, coarse } = sizeFor(process.x.rows);
-    const { points, weights: plain } = cubature.rule(coarse, smooth);
-    mass = warp && { points, weights: mean(points).map((own, i) => warp.slope(own) * plain[i]) };
-    const discrete = { points: input.map(points), weights: mass?.weights ?? plain };
-    // Nodes that crowd a peak predict each other well, and a rough kernel knows better what is left between them.
-    const isTilted = tuning.tiltedVariance && warp && nu !== undefined && nu !== 'infinite';
-    const own = process.rule(
-      isTilted ? discreteFunctional(process, discrete) : { ...discreteAction(process, discrete), kernelVariance: 0 },
-    );
-    weights = own.weights;
-    if (isTilted) shrinkage = Math.max(shrinkage, own.variance / expectedOf(weights));
+    const smooth = isSmooth(model, warp);
+    const { fine, finest } = sizeFor(process.x.rows);
+    mass = massOf(model, cubature, warp);
+    const discrete = { ...mass, points: input.map(mass.points) };
+    ({ weights } = process.rule({ ...discreteAction(process, discrete), kernelVariance: 0 }));
     ({ value, error } = cubature.integrate(g, fine, smooth));
     // Processor time is spent only where it would narrow the interval.
-    const limits = error > Math.max(FINE_ENOUGH * Math.abs(value), norm(residual.map((r, i) => r * weights[i])));
+    const limits =
+      error > Math.max((FINE_ENOUGH + doubt) * Math.abs(value), norm(residual.map((r, i) => r * weights[i])));
     if (warp && limits && fine < finest) ({ value, error } = cubature.integrate(g, finest, smooth));
     // The nugget and rounding keep the mean slightly off the values, often to one side, which the jackknife misses.
     const misfit = process.mean(process.x).map((fitted, i) => fitted - process.y[i]);
@@ -111,12 +114,12 @@ export function estimateFrom(
   return {
     model,
     value,
-    variance: shrinkage * dot(influence, influence) + untested + error ** 2 + rounding ** 2,
+    variance: shrinkage * dot(influence, influence) + untested + error ** 2 + rounding ** 2 + (doubt * value) ** 2,
     control: { mean: g, integral: value, rounding: Math.hypot(rounding, error) },
     weights,
     influence,
     integral,
-    mass,
+    mass: warp && mass,
     warp,
   };
 }

@@ -9,10 +9,10 @@ import { NO_TREND, type Trend } from '../trend.js';
 import { SQUARE } from '../warps.js';
 import { fitLogarithm, hasCut } from './logarithm.js';
 import { estimateFrom, type ModelEstimate } from './loo-variance.js';
-import { fitModels, type ModelSpec, type RankedModel, ranking } from './selection.js';
+import { fitModels, type ModelSpec, type Models, ranking } from './selection.js';
 
 export interface WarpedCandidate {
-  readonly models: readonly (RankedModel | undefined)[];
+  readonly models: Models;
   readonly estimate?: ModelEstimate;
   /** Points far from the known peak at which to look for another, and the mass that one may hold. */
   readonly remote?: Matrix;
@@ -25,20 +25,27 @@ export interface WarpedCandidate {
 export const comparable = (own: ModelEstimate, plain: ModelEstimate): number =>
   own.variance * (plain.value / own.value) ** 2;
 
-/** While the `plain` model has not resolved the integrand, no warped model is skipped. */
+export const isVague = ({ value, variance }: Pick<ModelEstimate, 'value' | 'variance'>): boolean =>
+  variance > (tuning.unresolved * value) ** 2;
+
+/**
+ * `rivals` are the estimates made so far, the plain one first. A model is not skipped until one of them has resolved the
+ * integrand, nor while it suspects another peak.
+ */
 const warpedCandidate =
-  (model: (data: Data, models: WarpedCandidate['models']) => Omit<WarpedCandidate, 'from'> | undefined) =>
+  (model: (data: Data, models: Models) => Omit<WarpedCandidate, 'from'> | undefined) =>
   (
     data: Data,
-    plain: ModelEstimate,
-    unresolved: boolean,
+    rivals: readonly ModelEstimate[],
     { models, from }: WarpedCandidate = { models: [], from: 0 },
   ): WarpedCandidate => {
     const n = data.x.rows;
     const fitted = n >= from ? model(data, models) : undefined;
-    const variance = fitted?.estimate ? comparable(fitted.estimate, plain) : 0;
+    const variance = fitted?.estimate ? comparable(fitted.estimate, rivals[0]) : 0;
     if (!fitted || !(variance > 0 && variance < Infinity)) return { models, from };
-    return { ...fitted, from: !unresolved && variance > tuning.pruning.varianceRatio * plain.variance ? 2 * n : 0 };
+    const beats = (rival: ModelEstimate) =>
+      !isVague(rival) && variance > tuning.pruning.varianceRatio * comparable(rival, rivals[0]);
+    return { ...fitted, from: !fitted.hidden && rivals.some(beats) ? 2 * n : 0 };
   };
 
 export const logCandidate = (transform: MeasureTransform, specs: readonly ModelSpec[], trend: Trend) =>

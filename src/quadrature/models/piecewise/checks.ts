@@ -1,6 +1,6 @@
 // Checks on the pieces. Each polynomial was picked for its small error, so that error alone is too hopeful.
 import { vector } from '../../../numerics/matrix.js';
-import { indicesWhere, quantile } from '../../../numerics/statistics.js';
+import { indicesWhere } from '../../../numerics/statistics.js';
 import { tuning } from '../../tuning.js';
 import type { Line } from './line.js';
 import { bestAt, type Nodes, type Piece } from './pieces.js';
@@ -73,7 +73,5 @@ export function checkedErrors(line: Line, nodes: Nodes, pieces: readonly Piece[]
     const aliased = upper - lower > halfPeriod ? (swing / 4) * masses[p] : 0;
     return Math.max(error, hidden[p], tuning.leftOut * tested * size, aliased);
   });
-  const usual = tuning.concentrated * quantile(errors, 3 / 4);
-  const isLocal = (p: number) => !waves[p] && (!pieces[p].isResolved || errors[p] > usual);
-  return { errors, local: errors.map((error, p) => (isLocal(p) ? error : hidden[p])) };
+  return { errors, local: errors.map((error, p) => (waves[p] || pieces[p].isResolved ? hidden[p] : error)) };
 }

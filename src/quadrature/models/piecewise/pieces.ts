@@ -164,18 +164,10 @@ function tailLength({ unbounded }: Line, { s, logs }: Nodes, a: number): number 
   return fall > 0 ? clamp(Math.abs(outer - next) / fall, 1, LONGEST_TAIL) : LONGEST_TAIL;
 }
 
-/** Where no polynomial fits. If log |f| is concave, it lies below the secants of the pieces on either side. */
+/** Where no polynomial fits, the error is what the piece would hold at the height of its higher end. */
 function bounded(line: Line, nodes: Nodes, a: number, lower: number, upper: number): Piece {
   const { s, y, logs } = nodes;
-  const width = Math.min(upper - lower, 1);
-  const secantBound = (end: number, other: number) => {
-    const rise = ((logs[end] - logs[other]) * width) / Math.abs(s[end] - s[other]);
-    return Number.isNaN(rise) || logs[end] === -Infinity ? Infinity : logs[end] + Math.max(0, rise);
-  };
-  const highest = Math.max(logs[a] ?? -Infinity, logs[a + 1] ?? -Infinity);
-  const hull = tuning.secantBound ? Math.min(secantBound(a, a - 1), secantBound(a + 1, a + 2)) : -Infinity;
-  const top = highest === -Infinity ? highest : Math.min(Math.max(highest, hull), HIGHEST_LOG);
-  const error = Math.exp(top) * line.mass(lower, upper);
+  const error = Math.exp(Math.max(logs[a] ?? -Infinity, logs[a + 1] ?? -Infinity)) * line.mass(lower, upper);
   if (a < 0 || a + 1 === s.length) {
     return levelPiece(line, lower, upper, y[Math.max(a, 0)], error * tailLength(line, nodes, a));
   }

@@ -27,7 +27,12 @@ const partOf = (file) => file.split('/')[0];
 const layerOf = (file) => LAYERS.findIndex((parts) => parts.includes(partOf(file)));
 
 const targetOf = (file, specifier) => posix.join(posix.dirname(file), specifier).replace(/\.js$/, '.ts');
-const importsIn = (source) => ts.preProcessFile(source).importedFiles.map(({ fileName }) => fileName);
+const scanned = new Map();
+
+function importsIn(source) {
+  if (!scanned.has(source)) scanned.set(source, ts.preProcessFile(source).importedFiles);
+  return scanned.get(source).map(({ fileName }) => fileName);
+}
 
 function isAllowed(file, specifier) {
   if (isBuiltin(specifier)) return MAY_USE_NODE.includes(partOf(file));

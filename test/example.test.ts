@@ -30,10 +30,11 @@ function bruteForce(cells) {
   return { logEvidence: Math.log(mass / cells ** 3), marginals };
 }
 
-test('the grid is fine enough', () => expect(bruteForce(60).logEvidence).toBeCloseTo(bruteForce(80).logEvidence, 3));
+const { logEvidence, marginals } = bruteForce(80);
+
+test('the grid is fine enough', () => expect(bruteForce(60).logEvidence).toBeCloseTo(logEvidence, 3));
 
 test('the example agrees with a grid of half a million evaluations', async () => {
-  const { logEvidence, marginals } = bruteForce(80);
   const posterior = await infer(model);
   expect(posterior.converged).toBe(true);
   expect(posterior.evaluations).toBeLessThan(40);

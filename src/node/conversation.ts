@@ -39,9 +39,9 @@ const lengthOf = (value: ModelValue): number => coreOf(value).length;
 
 /** The text after `@reply REQUEST =`. Chatter that lacks its newline may come before. */
 function replyTo(request: string, line: string): string | undefined {
-  const marked = line.split('@reply').at(-1) as string;
-  if (marked === line || !marked.trimStart().startsWith(request)) return undefined;
-  return /^\s*=(.*)$/s.exec(marked.trimStart().slice(request.length))?.[1];
+  if (!line.includes('@reply')) return undefined;
+  const marked = (line.split('@reply').at(-1) as string).trimStart();
+  return marked.startsWith(request) ? /^\s*=(.*)$/s.exec(marked.slice(request.length))?.[1] : undefined;
 }
 
 export class Conversation {

@@ -27,7 +27,7 @@ export interface ModelEstimate {
   readonly mass?: Cubature;
 }
 
-/** A numerical integral with a larger relative error than this, and than the jackknife's, is taken again. */
+/** A numerical integral with a larger relative error than this, and than the model's own, is taken again. */
 const FINE_ENOUGH = 1e-4;
 /** The rounding error of a rule, in units of that of its terms. */
 const ROUNDINGS = 4;
@@ -87,6 +87,7 @@ export function estimateFrom(
   const rule = process.rule(integral);
   const { residual, variance } = process.leaveOneOut();
   const shrinkage = rule.variance / sum(variance.map((own, i) => own * rule.weights[i] ** 2));
+  const varianceOf = (w: Float64Array) => shrinkage * sum(residual.map((r, i) => (r * w[i]) ** 2));
   let { value, weights } = rule;
   let [error, mass]: [number, Cubature?] = [0];
   const g: Surrogate = warp ? (points) => mean(points).map(warp.height) : mean;
@@ -98,8 +99,7 @@ export function estimateFrom(
     ({ weights } = process.rule({ ...discreteAction(process, discrete), kernelVariance: 0 }));
     ({ value, error } = cubature.integrate(g, fine, smooth));
     // Processor time is spent only where it would narrow the interval.
-    const limits =
-      error > Math.max((FINE_ENOUGH + doubt) * Math.abs(value), norm(residual.map((r, i) => r * weights[i])));
+    const limits = error > Math.max((FINE_ENOUGH + doubt) * Math.abs(value), Math.sqrt(varianceOf(weights)));
     if (warp && limits && fine < finest) ({ value, error } = cubature.integrate(g, finest, smooth));
     // The nugget and rounding keep the mean slightly off the values, often to one side, which the jackknife misses.
     const misfit = process.mean(process.x).map((fitted, i) => fitted - process.y[i]);
@@ -114,7 +114,7 @@ export function estimateFrom(
   return {
     model,
     value,
-    variance: shrinkage * dot(influence, influence) + untested + error ** 2 + rounding ** 2 + (doubt * value) ** 2,
+    variance: varianceOf(weights) + untested + error ** 2 + rounding ** 2 + (doubt * value) ** 2,
     control: { mean: g, integral: value, rounding: Math.hypot(rounding, error) },
     weights,
     influence,

@@ -28,13 +28,14 @@ async function inferError({ over, f, exact }: Problem, maxEvaluations: number, s
   return Math.abs(Math.exp(logEvidence.value) / exact - 1);
 }
 
-export async function evidence(seeds: readonly number[], file?: string): Promise<void> {
+export async function evidence(seeds: readonly number[], only?: readonly string[], file?: string): Promise<void> {
+  const methods = METHODS.filter((method) => only?.includes(method) ?? true);
   const styles = [...SERIES, { stroke: GREY }].map((style) => ({ ...style, 'stroke-width': 1.5 }));
   const list: Panel[] = [];
   for (const problem of EVIDENCES) {
     console.log(`\n${problem.name.padEnd(16)}${BUDGETS.map((n) => String(n).padStart(9)).join('')}`);
     const curves: number[][] = [];
-    for (const method of METHODS) {
+    for (const method of methods) {
       const curve: number[] = [];
       for (const n of BUDGETS) {
         const errors = seeds.map((seed) =>
@@ -57,6 +58,6 @@ export async function evidence(seeds: readonly number[], file?: string): Promise
         ),
     });
   }
-  const keys = METHODS.map((label, m) => ({ label, symbol: line(KEY_LINE, styles[m]) }));
+  const keys = methods.map((label, m) => ({ label, symbol: line(KEY_LINE, styles[m]) }));
   if (file) writeFileSync(file, figureWithKeys('Error of the evidence', panels(list, 230, 220), keys));
 }

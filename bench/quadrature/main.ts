@@ -1,10 +1,10 @@
 // npm run bench -- quadrature [SET…] [--seeds 5] [--first 1] [--only NAME,…] [--each] [--budgets 32,128]
-//   [--tolerance [--most 1024]] [--without RULE,…|each]
-// npm run bench -- quadrature evidence [--plot FILE]
+//   [--dimensions one|several] [--tolerance [--most 1024]] [--without RULE,…|each]
+// npm run bench -- quadrature evidence [--methods NAME,…] [--plot FILE]
 
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { massOf } from '../../src/distributions/measures.js';
+import { dimensionOf, massOf } from '../../src/distributions/measures.js';
 import { argmax } from '../../src/numerics/matrix.js';
 import { Design } from '../../src/quadrature/measures/design.js';
 import { standardTransform } from '../../src/quadrature/measures/transform.js';
@@ -57,6 +57,8 @@ const { values, positionals } = parseArgs({
     most: { type: 'string', default: '1024' },
     without: { type: 'string' },
     each: { type: 'boolean' },
+    dimensions: { type: 'string' },
+    methods: { type: 'string' },
     plot: { type: 'string' },
   },
 });
@@ -92,7 +94,8 @@ function casesOf(set: string): Case[] {
   if (!(set in SETS)) throw new Error(`unknown benchmark ${set}; use ${Object.keys(SETS).join(', ')} or evidence`);
   return seeds
     .flatMap((seed) => SETS[set](seed).map((problem, i) => ({ problem, seed: 1000 * seed + i })))
-    .filter(({ problem }) => values.only?.split(',').includes(problem.name) ?? true);
+    .filter(({ problem }) => values.only?.split(',').includes(problem.name) ?? true)
+    .filter(({ problem }) => values.dimensions !== (dimensionOf(problem.over) === 1 ? 'several' : 'one'));
 }
 
 /** A rule's effect on the error, or on the calls to a tolerance, is the geometric mean of the ratios of paired runs. */
@@ -172,7 +175,7 @@ if (values.without) {
   ablate(sets.flatMap(casesOf), values.without === 'each' ? Object.keys(ABLATIONS) : values.without.split(','));
 } else {
   for (const name of sets) {
-    if (name === 'evidence') await evidence(seeds, values.plot);
+    if (name === 'evidence') await evidence(seeds, values.methods?.split(','), values.plot);
     else if (values.tolerance) tolerance(name, casesOf(name), Number(values.most), values.each);
     else for (const n of budgets) measure(name, n);
   }

@@ -13,7 +13,7 @@ import type { ModelSpecs } from './candidates.js';
 import { atFaces, isOnFootOfPeak, nearestNodeRule } from './checks.js';
 import { type Answer, answerOf, checkedVariance } from './error-bar.js';
 import { estimateFrom, type ModelEstimate } from './loo-variance.js';
-import { comparable, isVague, logCandidate, sqrtCandidate, type WarpedCandidate } from './output-warps.js';
+import { comparable, isVague, logCandidate, postponed, sqrtCandidate, type WarpedCandidate } from './output-warps.js';
 import { fitModels, type Models, type RankedModel, ranking } from './selection.js';
 
 export interface EnsembleBelief extends IntegralBelief {
@@ -103,9 +103,9 @@ export function ensembleModel(
     const plain = fitModels(specs.plain, transform, data, earlier?.plain);
     const { direct, reference } = bestPlain(ranking(plain), trend, whole);
     const unresolved = isVague(direct);
-    const logs = onLogarithms.map((onLogarithm, j) => onLogarithm(data, [direct], earlier?.logs[j]));
+    const logs = onLogarithms.map((onLogarithm, j) => onLogarithm(data, direct, earlier?.logs[j]));
     const log = logs.at(argmax(logs.map(({ estimate }) => (estimate ? -comparable(estimate, direct) : -Infinity))));
-    const root = onRoot(data, log?.estimate ? [direct, log.estimate] : [direct], earlier?.root);
+    const root = onRoot(data, direct, earlier?.root);
     // Other axes can fit the nodes better and yet the integral worse, so the best on the original axes always counts.
     const unwarped = direct === reference ? [direct] : [direct, reference];
     const candidates = contenders(
@@ -126,6 +126,7 @@ export function ensembleModel(
     const onPeaks = hidden > tuning.hiddenSds * Math.sqrt(best.variance) ? log?.estimate : undefined;
     const onWarp = best.warp ? best : unresolved ? candidates.find(({ warp }) => warp) : undefined;
     const guide = onPeaks ?? onWarp ?? (best.model.input.exact ? best : reference);
+    const rivals = [direct, ...logs.flatMap(({ estimate }) => estimate ?? [])];
     return {
       estimate: estimateOf(value, isUnbounded ? Infinity : sd, exponent, reference.model.fit.process.dof),
       description: best.model.spec.name,
@@ -134,7 +135,9 @@ export function ensembleModel(
       guide,
       answers: [...(earlier?.answers ?? []), isUnbounded ? { ...answer, variance: Infinity } : answer],
       summit: isUnbounded && !pole && x.columns > 1 && tuning.searchesForTop ? argmax(data.logs) : undefined,
-      ...{ pole, x, plain, logs, log, root },
+      logs: logs.map((own) => postponed(own, rivals, x.rows)),
+      root: postponed(root, rivals, x.rows),
+      ...{ pole, x, plain, log },
     };
   }
   return { fit };

@@ -28,24 +28,20 @@ export const comparable = (own: ModelEstimate, plain: ModelEstimate): number =>
 export const isVague = ({ value, variance }: Pick<ModelEstimate, 'value' | 'variance'>): boolean =>
   variance > (tuning.unresolved * value) ** 2;
 
-/**
- * `rivals` are the estimates made so far, the plain one first. A model is not skipped until one of them has resolved the
- * integrand, nor while it suspects another peak.
- */
+/** A model that is far behind one that has resolved the integrand waits until the data double, unless it suspects a peak. */
+export function postponed(own: WarpedCandidate, rivals: readonly ModelEstimate[], n: number): WarpedCandidate {
+  const { estimate, hidden } = own;
+  const beats = (rival: ModelEstimate) =>
+    estimate && !isVague(rival) && comparable(estimate, rival) > tuning.pruning.varianceRatio * rival.variance;
+  return !hidden && rivals.some(beats) ? { ...own, from: 2 * n } : own;
+}
+
 const warpedCandidate =
   (model: (data: Data, models: Models) => Omit<WarpedCandidate, 'from'> | undefined) =>
-  (
-    data: Data,
-    rivals: readonly ModelEstimate[],
-    { models, from }: WarpedCandidate = { models: [], from: 0 },
-  ): WarpedCandidate => {
-    const n = data.x.rows;
-    const fitted = n >= from ? model(data, models) : undefined;
-    const variance = fitted?.estimate ? comparable(fitted.estimate, rivals[0]) : 0;
-    if (!fitted || !(variance > 0 && variance < Infinity)) return { models, from };
-    const beats = (rival: ModelEstimate) =>
-      !isVague(rival) && variance > tuning.pruning.varianceRatio * comparable(rival, rivals[0]);
-    return { ...fitted, from: !fitted.hidden && rivals.some(beats) ? 2 * n : 0 };
+  (data: Data, plain: ModelEstimate, { models, from }: WarpedCandidate = { models: [], from: 0 }): WarpedCandidate => {
+    const fitted = data.x.rows >= from ? model(data, models) : undefined;
+    const variance = fitted?.estimate ? comparable(fitted.estimate, plain) : 0;
+    return variance > 0 && variance < Infinity ? { models, ...fitted, from } : { models, from };
   };
 
 export const logCandidate = (transform: MeasureTransform, specs: readonly ModelSpec[], trend: Trend) =>

@@ -72,7 +72,10 @@ export function piecewiseModel(line: Line, ensemble: IntegrandModel<EnsembleBeli
     const globalSd = Math.hypot(tuning.winnersCurse * estimate.sd, total(local));
     const agrees = Math.abs(estimate.value - value) < tuning.agreement * sd;
     const isGlobal = !pole && globalSd < sd && agrees;
-    const common = { nodes, pieces, kernels, isGlobal: isGlobal && total(local) < estimate.sd };
+    // The kernel on log f takes most of the time, so it waits like any warp that is far behind.
+    const isBehind = estimate.sd ** 2 > tuning.pruning.varianceRatio * sd ** 2;
+    const logs = kernels.logs.map((log) => (isBehind && log.estimate ? { ...log, from: 2 * data.x.rows } : log));
+    const common = { nodes, pieces, kernels: { ...kernels, logs }, isGlobal: isGlobal && total(local) < estimate.sd };
     if (isGlobal) return { ...kernels, ...common, estimate: { ...estimate, sd: globalSd, scale: globalSd } };
     const height = (s: number) => (pieces.find(({ upper }) => s <= upper) ?? pieces[0]).height(s);
     return {

@@ -5,6 +5,7 @@ export const ABLATIONS: Record<string, Partial<typeof tuning>> = {
   'Matérn 5/2': { withoutModels: /5\/2 kernel$/ },
   'probit axes': { withoutModels: /probit/ },
   'active subspace': { withoutModels: /subspace/ },
+  'second rotation': { rotatesTwice: false },
   logarithm: { withoutModels: /logarithm/ },
   'square root': { withoutModels: /root/ },
   'additive offset': { additiveOffset: 0 },

@@ -14,6 +14,8 @@ export const tuning = {
   lengthSpread: 0.7,
   /** A product kernel's offset at which terms in one coordinate far outweigh interactions. */
   additiveOffset: 8,
+  /** A plausible active subspace is found again from its own fit's gradients. */
+  rotatesTwice: true,
   /** A kernel this far behind, or a warp with this many times a rival's variance, waits until the data double. */
   pruning: { margin: 8, varianceRatio: 100 },
   /** Another peak is looked for where log f is within `possible` sds of the known one. Within `likely`, it counts in full. */

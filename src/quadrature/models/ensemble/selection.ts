@@ -57,23 +57,31 @@ export function fitModels(
   const inputOf = ({ inputType }: ModelSpec, last?: RankedModel) => {
     if (inputType === 'original') return originalInput(transform, x);
     if (inputType !== 'activeSubspace') return (inputType === 'identity' ? identityInput : probitInput)(measure);
-    // A fit along nearly the right axes has much better gradients, so the leader rotates its own again.
     const guide = last?.logBayesFactor === 0 ? last : best;
     return guide && x.rows >= 2 * (x.columns + 2) ? activeSubspaceInput(measure, guide.mean, x) : undefined;
   };
   // The best model on the original axes is always refitted, as the others are checked against it.
   const baseline = ranking(earlier).find(({ spec }) => spec.inputType === 'identity');
+  const fitOn = (input: InputTransform, spec: ModelSpec, start?: Float64Array) => {
+    const shifted = (values: Float64Array, points: Matrix, sign: number) =>
+      input.offset?.(points).map((offset, i) => values[i] + sign * offset) ?? values;
+    const posterior = new Hyperposterior(spec.family, input.map(x), shifted(y, x, -1), 2 ** exponent);
+    const fit = posterior.mode(start, start ? WARM_SEARCH : COLD_SEARCH);
+    return { spec, input, fit, mean: (points: Matrix) => shifted(fit.process.mean(input.map(points)), points, 1) };
+  };
+  const lead = ({ fit }: { fit: KrigingFit }) => fit.evidence - (best?.fit.evidence ?? -Infinity);
   const fitted = specs.map((spec, m) => {
     const last = earlier[m];
     const input = last && last !== baseline && isPruned(last, x.rows) ? undefined : inputOf(spec, last);
     if (!input) return undefined;
-    const shifted = (values: Float64Array, points: Matrix, sign: number) =>
-      input.offset?.(points).map((offset, i) => values[i] + sign * offset) ?? values;
-    const posterior = new Hyperposterior(spec.family, input.map(x), shifted(y, x, -1), 2 ** exponent);
-    const fit = posterior.mode(last?.fit.theta, last ? WARM_SEARCH : COLD_SEARCH);
-    const mean: Surrogate = (points) => shifted(fit.process.mean(input.map(points)), points, 1);
-    if (!best || fit.evidence > best.fit.evidence) best = { fit, mean };
-    return { spec, input, fit, mean };
+    let own = fitOn(input, spec, last?.fit.theta);
+    // A fit along nearly the right axes has much better gradients, so a plausible one is rotated again.
+    if (spec.inputType === 'activeSubspace' && tuning.rotatesTwice && lead(own) > -tuning.pruning.margin) {
+      const again = fitOn(activeSubspaceInput(measure, own.mean, x), spec, own.fit.theta);
+      if (again.fit.evidence > own.fit.evidence) own = again;
+    }
+    if (!best || lead(own) > 0) best = own;
+    return own;
   });
   const most = best?.fit.evidence ?? 0;
   return fitted.map((own, m) =>

@@ -1,9 +1,8 @@
 // The evaluations as arrays in working coordinates, which is how an iteration reads them.
-import { argmax, fromRows, type Matrix, vector } from '../numerics/matrix.js';
+import { argmax, fromRows, type Matrix, row, vector } from '../numerics/matrix.js';
 import { indicesWhere } from '../numerics/statistics.js';
 import { type EvaluationRecord, isUsable } from './records.js';
 import type { Space } from './space.js';
-import { isOn, quadraticTerms, TEMPERING } from './tuning.js';
 
 /** There is an entry for every record. One that is to be ignored has a `logPrior` of −Infinity. */
 export interface Data {
@@ -60,14 +59,17 @@ export function dataOf(records: readonly EvaluationRecord[], space: Space, biasS
   return restricted({ points, values, logPrior, records, biasShare, unconfirmed: new Set() }, () => true);
 }
 
-export const isMature = ({ finite, points }: Data): boolean =>
-  isOn('maturity') && finite.length > TEMPERING.mature * quadraticTerms(points.columns);
+/** The evaluated point of highest posterior density at that temperature. */
+export const peakOf = (data: Data, temperature = 1): Float64Array =>
+  row(data.points, argmax(densities(data, temperature)));
+
+const densities = ({ values, logPrior, best }: Data, temperature: number): Float64Array =>
+  values.map((value, i) => (value > -Infinity ? (value - best) / temperature + logPrior[i] : value));
 
 /** Each evaluation's drop in tempered log posterior below the best, and the finite ones from the best down. */
 export function rank(data: Data, temperature: number): { drops: Float64Array; order: number[] } {
-  const { values, logPrior, best, finite } = data;
-  const density = values.map((value, i) => (value > -Infinity ? (value - best) / temperature + logPrior[i] : value));
+  const density = densities(data, temperature);
   const peak = density[argmax(density)];
   const drops = density.map((value) => peak - value);
-  return { drops, order: finite.toSorted((a, b) => drops[a] - drops[b]) };
+  return { drops, order: data.finite.toSorted((a, b) => drops[a] - drops[b]) };
 }

@@ -1,22 +1,22 @@
-import { argmax, type Matrix, sum } from '../numerics/matrix.js';
+import { argmax } from '../numerics/matrix.js';
 import { Random } from '../numerics/random.js';
-import { clustersOf } from '../sampling/clusters.js';
+
 import type { WeightedSample } from '../sampling/importance.js';
-import { logDensity } from '../sampling/smc.js';
-import type { Data } from './data.js';
+
 import { summarise, toleranceOf, weightsOf } from './diagnostics/round.js';
-import { fitModes, measure } from './modes/fit.js';
+import { fitModes } from './modes/fit.js';
 import { advanceSearch } from './modes/search.js';
 import { priorMetric } from './modes/seeds.js';
+import { clustersIn } from './modes/split.js';
 import { NOT_SEARCHED, type SearchState } from './modes/state.js';
 
-import type { Choice, History, Mode, ModeFit, ValidationCheck } from './parts.js';
+import type { Choice, History, Mode, Outcome } from './parts.js';
 import type { Setup } from './settings.js';
 import type { RunState } from './stopping.js';
 import { STREAM } from './streams.js';
-import { MARGIN, targetOf } from './surrogate/density.js';
+
 import { Piecewise } from './surrogate/piecewise.js';
-import { bulkDepth, isOn, type Rule, SEARCH, TRUST_REGION } from './tuning.js';
+import { bulkDepth, isOn, type Rule, SEARCH } from './tuning.js';
 import { finalSample, finalSampleProbes } from './validation/final-sample.js';
 
 export interface IterationState {
@@ -30,7 +30,7 @@ export interface IterationState {
   readonly tolerance: number;
   /** Evaluations that a check or the search needs first, and all that each check has asked for. */
   readonly probes: readonly Choice[];
-  readonly asked: ReadonlyMap<ValidationCheck, readonly Choice[]>;
+  readonly asked: ReadonlyMap<string, readonly Choice[]>;
   readonly search: SearchState;
   /** How many separate modes there were when the search last began. */
   readonly known: number;
@@ -41,18 +41,11 @@ export interface IterationState {
   readonly samples?: readonly WeightedSample[];
 }
 
-export const finalSamples = ({ modes, piecewise }: IterationState, random: Random, widening = 1): WeightedSample[] =>
-  modes.map((mode, m) => finalSample(mode, piecewise.pieces[m], widening, random));
-
-function clusterCount({ fit, population }: Mode): number {
-  if (fit.density.surrogate.isExact) return 1;
-  const { space } = fit.density;
-  const terrain = {
-    logDensity: (at: Matrix) => logDensity(targetOf(fit.density, -MARGIN)(at), 1),
-    between: space.between.bind(space),
-  };
-  return new Set(clustersOf(population.points, terrain, SEARCH.leastCluster, SEARCH.leastValley)).size;
-}
+export const finalSamples = (
+  { modes, piecewise }: IterationState,
+  random: Random,
+  isChecked = false,
+): WeightedSample[] => modes.map((mode, m) => finalSample(mode, piecewise.pieces[m], isChecked, random));
 
 function withSearch(setup: Setup, history: History, state: IterationState, random: Random): IterationState {
   const { method, settings, inputs } = setup;
@@ -66,7 +59,7 @@ function withSearch(setup: Setup, history: History, state: IterationState, rando
 
     firstClimb: (rounds.find(({ best, temperature }) => temperature === 1 && best > nearPeak) ?? state).evaluations,
     designSize: method.initialPoints(inputs.length, Object.keys(settings.start).length > 0),
-    measure: (fit: ModeFit, data: Data) => measure(fit, data, 0),
+
     indexOf: (choice: Choice) => history.indexOf(choice),
   };
   const { state: search, probes = [], found } = advanceSearch(method.search, context, state.search, random);
@@ -76,7 +69,7 @@ function withSearch(setup: Setup, history: History, state: IterationState, rando
     search,
     probes,
     isSearching,
-    focus: search.climb?.mode ?? state.focus,
+    focus: search.climb?.mode ?? main,
     modes: found ? [...state.modes, found] : state.modes,
   };
 }
@@ -95,7 +88,7 @@ export function iterate(setup: Setup, history: History, previous?: IterationStat
     if (before.isSearching) return before;
   }
 
-  const modes = fitModes(setup, history, before?.modes ?? [], before?.tolerance ?? settings.tolerance, random);
+  const modes = fitModes(setup, history, before?.modes ?? [], random);
   const { space } = modes[0].fit.density;
   const { round, errors } = summarise(modes, evaluations);
   const tolerance = toleranceOf(setup, modes[argmax(errors)]);
@@ -117,24 +110,33 @@ export function iterate(setup: Setup, history: History, previous?: IterationStat
 
   const weights = weightsOf(modes);
   const heavy = [...modes.keys()].filter((m) => weights[m] >= SEARCH.negligible);
-  for (const check of method.checks.filter(({ name }) => isOn(name as Rule))) {
-    const asked = state.asked.get(check) ?? [];
+  /** `at`, with the probes that a check needs of any heavy mode, if it needs some. */
+  const checked = (at: IterationState, name: string, propose: (m: number, outcomes: Outcome[]) => Choice[]) => {
+    const asked = at.asked.get(name) ?? [];
     const outcomes = asked.flatMap((choice) => {
       const index = history.indexOf(choice);
       return index === undefined ? [] : [{ ...choice, index }];
     });
-    for (const m of heavy) {
-      const probes = check.propose(modes[m], outcomes, random);
-      if (probes.length > 0)
-        return { ...state, probes, asked: new Map([...state.asked, [check, [...asked, ...probes]]]) };
+    for (const m of isOn(name as Rule) ? heavy : []) {
+      const probes = propose(m, outcomes);
+      if (probes.length > 0) return { ...at, probes, asked: new Map([...at.asked, [name, [...asked, ...probes]]]) };
     }
+    return undefined;
+  };
+  for (const check of method.checks) {
+    const open = checked(state, check.name, (m, outcomes) => check.propose(modes[m], outcomes, random));
+    if (open) return open;
   }
   if (method.search.length === 0) return { ...state, finished: true };
   const searched =
-    settings.search > 0 ? withSearch(setup, history, { ...state, known: sum(modes.map(clusterCount)) }, random) : state;
+    settings.search > 0
+      ? withSearch(setup, history, { ...state, known: modes.flatMap(clustersIn).length }, random)
+      : state;
   if (searched.isSearching) return searched;
 
-  const samples = finalSamples(state, random, TRUST_REGION.growth);
-  const probes = (isOn('finalSample') ? heavy : []).flatMap((m) => finalSampleProbes(modes[m], samples[m], random));
-  return { ...searched, samples, probes, finished: probes.length === 0 };
+  const samples = finalSamples(state, random, true);
+  const open = checked(searched, 'finalSample', (m, outcomes) =>
+    finalSampleProbes(modes[m], samples[m], outcomes, random),
+  );
+  return { ...(open ?? searched), samples, finished: !open };
 }

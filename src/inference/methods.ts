@@ -40,7 +40,7 @@ const scalar = (): Method => ({
   acquisition: acquisitions.varianceReduction,
   stoppingRule: stoppingRules.confirmedError(),
   checks: [plateauCheck, noiseCheck, ridgeCheck, optimisticMassCheck, boundaryCheck, failureCheck],
-  search: [imageStage, seedStage, ridgeStage(SEARCH.scalarSaddle), priorStage],
+  search: [imageStage, seedStage, ridgeStage({ saddle: SEARCH.scalarSaddle, fewest: 0 }), priorStage],
 });
 
 /** d + 1 calls give every slope of the output, and one more a measure of the error. */
@@ -50,7 +50,7 @@ const emulating = (simulator: Simulator): Method => ({
 
   fitter: newtonFitter(simulator),
   checks: [plateauCheck, spanCheck(simulator.inputs), optimisticMassCheck, boundaryCheck, failureCheck],
-  search: [imageStage, scanStage, seedStage, ridgeStage(SEARCH.saddle)],
+  search: [imageStage, scanStage, seedStage, ridgeStage({ saddle: SEARCH.saddle, fewest: SEARCH.fewestProbes })],
 });
 
 const gpry = (): Method => ({

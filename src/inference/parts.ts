@@ -34,9 +34,14 @@ export interface FitContext {
   readonly cell?: Cell;
 }
 
-/** A surrogate of one mode, and particles on it. */
-export interface ModeFit {
+export interface SurrogateFit {
   readonly density: SurrogatePosterior;
+  /** The fit to further evaluations wherever they lie, without the cost of new particles. */
+  extended(context: FitContext): SurrogateFit;
+}
+
+/** A surrogate of one mode, and particles on it. */
+export interface ModeFit extends SurrogateFit {
   /** Above 1 until the mode's bulk is found. */
   readonly temperature: number;
   /** From somewhat hotter than that, to cover the tails, down to it. */

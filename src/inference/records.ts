@@ -82,4 +82,6 @@ export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
   };
 }
 
-export const isUsable = ({ logLikelihood }: EvaluationRecord): boolean => logLikelihood > FORBIDDEN;
+/** A simulator's output that fits so badly is still its output, and tells the emulator where not to go. */
+export const isUsable = ({ logLikelihood, output }: EvaluationRecord): boolean =>
+  logLikelihood > (output ? -Infinity : FORBIDDEN);

@@ -32,6 +32,10 @@ export const TRUST_REGION = {
   /** It grows by this factor in an iteration, and shrinks instead once this share of the fresh values are misses. */
   growth: 1.4,
   misses: 0.4,
+  /** Particles may not go where the surrogate's sd is this many times the temperature, and its median at the last ones. */
+  maxSd: 2,
+  /** That limit stays on if they stray when that median is below this. */
+  accurateSd: 0.3,
   /** With this share of the particles past its edge, it is the edge that holds them; with this, they are free of it. */
   pressed: 0.05,
   free: 0.005,
@@ -51,10 +55,6 @@ export const TEMPERING = {
   bestShare: 0.25,
   /** The share of a batch that goes uphill, until the peak is reached. */
   uphillShare: 0.6,
-  /** A run is mature with this many times the values that fix a quadratic. */
-  mature: 5,
-  /** A mature surrogate is compressed above this share of the depth over the best value; before, above the whole. */
-  matureCeiling: 0.25,
   /** The best value is still rising if it gained a nat in this last share of the run. */
   risingShare: 0.2,
 };
@@ -87,9 +87,11 @@ export const ERROR = {
 export const CHECKS = {
   /** The optimistic mass, weighted by leverage, that may lie where the surrogate's sd is above 1. */
   doubtfulMass: 0.1,
+  /** Each probe running that finds none of it raises that limit by this share. */
+  emptyProbe: 0.5,
   /** The most nats by which that optimism raises the surrogate. */
   maxRise: 4,
-  /** Probes of doubtful mass, and along ridges, come in batches of this share of the evaluations. */
+  /** Probes of doubtful mass come in batches of this share of the evaluations. */
   batchShare: 0.02,
   /** No probe of a ridge's end may lie more than this above its prediction, noise aside. */
   ridgeSlack: 0.6,
@@ -97,6 +99,8 @@ export const CHECKS = {
   span: 4,
   /** After equal values, the prior is covered with this many points and half as many for each parameter. */
   plateauPoints: 40,
+  /** A final sample worth fewer draws than this cannot be relied on. */
+  leastSample: 600,
   /** A classifier is believed after this many right answers running: for one flat wall, and for each dimension else. */
   flatBoundary: 5,
   curvedBoundary: 3,
@@ -116,19 +120,29 @@ export const SEARCH = {
   leastCluster: 0.03,
   /** One that a valley of this many nats parts from the rest does. */
   leastValley: 1,
-  /** With several modes, each makes a probe of the prior this many times as promising. */
+  /** With several modes, weaker signs may start this many climbs for each. */
   severalModes: 2,
-  /** Climbs that may end at a negligible peak, for each mode found. */
-  deadEnds: 3,
+  /** Climbs that find nothing may take the calls of the first and this many depths more, for each mode found. */
+  inVain: 8,
   /** Ridges are followed down to this many nats and one for each parameter, in steps of this share of the prior's sd. */
   saddle: 12,
   /** A scalar surrogate underrates a saddle that it has not seen, so it looks this far down instead. */
   scalarSaddle: 17,
   step: 0.1,
-  /** A probe of the prior must rule out this share of the places for a mode, for each parameter. */
-  coverageGain: 0.007,
+  /** Those probes come in batches of this share of the evaluations. */
+  batchShare: 0.04,
+  /** Past this many parameters a call rules out little, and the search is not widened for them. */
+  coverable: 4,
+  /** A probe of the prior must rule out this share of the places for a mode, times d². So many are always allowed. */
+  coverageGain: 0.002,
+  fewestProbes: 16,
+  /** How much more promising such a probe is if the likelihood levels off, as it does between aliases. */
+  aliasOdds: 10,
   /** The narrowest mode that those probes are placed for, as a share of the main one's width. */
   narrowest: 0.25,
+  /** The same for an alias, and the chance that it shares each coordinate with the main mode. */
+  narrowestAlias: 0.5,
+  sharedShare: 0.4,
   /** A mode with less than this share of the mass needs no more calls. */
   negligible: 1e-3,
 };
@@ -146,11 +160,12 @@ export const DERIVED = {
 };
 
 export const RULES = [
-  'pseudoObservations',
   'cliffs',
   'dropUseless',
+
   'ceiling',
-  'maturity',
+  'sdLimit',
+  'varying',
   'bestPoints',
   'covering',
 
@@ -161,7 +176,7 @@ export const RULES = [
   'exponents',
   'logStart',
   'calibration',
-  'hyperparameterError',
+
   'plateau',
   'noise',
   'ridgeEnds',
@@ -171,6 +186,7 @@ export const RULES = [
   'failures',
   'derived',
   'finalSample',
+  'split',
   'images',
   'valleys',
   'frontier',

@@ -1,8 +1,8 @@
 // The separate modes among draws of a cheap density: the connected components of a graph of near neighbours, less the
 // edges that cross a valley (the hill-valley test of Ursem, 1999).
 import { Gaussian } from '../numerics/gaussian.js';
-import { fromRows, type Matrix, matrix, row, vector } from '../numerics/matrix.js';
-import { average, descending } from '../numerics/statistics.js';
+import { fromRows, type Matrix, matrix, row, tabulate, vector } from '../numerics/matrix.js';
+import { descending } from '../numerics/statistics.js';
 
 /** Draws in the graph, and the shortest edges tried from one component to the others. */
 const NODES = 400;
@@ -34,42 +34,48 @@ export function clustersOf(
   };
   const heights = logDensity(matrix(m, d, draws.data.subarray(0, m * d)));
   const nodes = [...Array(m).keys()];
-  let labels = nodes;
+  const squares = tabulate(m, m, distance).data;
+  // Each component's members and the sum of their heights, under the label that they all carry.
+  const labels = Int32Array.from(nodes);
+  const components = new Map(nodes.map((i) => [i, { members: [i], total: heights[i] }]));
+  const componentOf = (i: number) => components.get(labels[i]) ?? { members: [], total: 0 };
   const join = (i: number, j: number): void => {
-    const [from, to] = [labels[i], labels[j]];
-    if (from !== to) labels = labels.map((label) => (label === from ? to : label));
+    const [from, to] = [componentOf(i), componentOf(j)];
+    components.delete(labels[i]);
+    for (const member of from.members) labels[member] = labels[j];
+    to.members.push(...from.members);
+    to.total += from.total;
   };
+  const typical = (i: number): number => componentOf(i).total / componentOf(i).members.length;
   const connect = (edges: readonly (readonly number[])[]): void => {
     const inner = edges.flatMap(([i, j]) => ALONG.map((share) => between(row(draws, i), row(draws, j), share)));
     const levels = logDensity(fromRows(inner, d));
     const lowest = vector(edges.length, (e) => Math.min(...levels.subarray(e * ALONG.length, (e + 1) * ALONG.length)));
-    const typical = (i: number): number => average(heights.filter((_, j) => labels[j] === labels[i]));
     // The highest edges go first, so a draw in a valley joins one side and is then no bridge to the other.
     for (const e of descending(lowest)) {
       const [i, j] = edges[e];
       if (labels[i] !== labels[j] && lowest[e] > Math.min(typical(i), typical(j)) - valley) join(i, j);
     }
   };
-  const nearestOf = (i: number, among: readonly number[]): number =>
-    among.reduce((best, j) => (distance(i, j) < distance(i, best) ? j : best));
   /** The shortest edges that leave a component, one from each member. */
-  const bridgesOf = (label: number): number[][] => {
-    const others = nodes.filter((j) => labels[j] !== label);
-    const edges =
-      others.length > 0 ? nodes.filter((i) => labels[i] === label).map((i) => [i, nearestOf(i, others)]) : [];
-    return edges.sort((a, b) => distance(a[0], a[1]) - distance(b[0], b[1])).slice(0, BRIDGES);
+  const bridgesOf = ({ members }: { members: readonly number[] }): number[][] => {
+    const edges = members.map((i) => {
+      let [nearest, least] = [i, Infinity];
+      for (let j = 0; j < m; j++)
+        if (labels[j] !== labels[i] && squares[i * m + j] < least) [nearest, least] = [j, squares[i * m + j]];
+      return [i, nearest, least];
+    });
+    return edges.sort((a, b) => a[2] - b[2]).slice(0, BRIDGES);
   };
 
   // Borůvka's passes: each component tries its shortest ways out.
-  for (let before = Infinity; new Set(labels).size < before; ) {
-    before = new Set(labels).size;
-    if (before === 1) break;
-    connect([...new Set(labels)].flatMap(bridgesOf));
+  for (let before = Infinity; components.size < before && components.size > 1; ) {
+    before = components.size;
+    connect([...components.values()].flatMap(bridgesOf));
   }
-  const share = (label: number): number => labels.filter((other) => other === label).length / m;
-  for (const label of new Set(labels)) {
-    if (share(label) > 0 && share(label) < leastShare) join(...(bridgesOf(label)[0] as [number, number]));
+  for (const component of components.values()) {
+    if (component.members.length < leastShare * m) join(...(bridgesOf(component)[0] as [number, number]));
   }
-  const isOne = new Set(labels).size === 1;
-  return Int32Array.from(vector(draws.rows, (i) => labels[i < m ? i : isOne ? 0 : nearestOf(i, nodes)]));
+  const nearestOf = (i: number): number => nodes.reduce((best, j) => (distance(i, j) < distance(i, best) ? j : best));
+  return Int32Array.from(vector(draws.rows, (i) => labels[i < m ? i : components.size === 1 ? 0 : nearestOf(i)]));
 }

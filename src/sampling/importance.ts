@@ -27,7 +27,12 @@ const ATTEMPTS = 3;
 const DEFENCE = 0.1;
 
 /** With `beta` below 1, particles at that inverse temperature shape the defence, which then follows a ridge to its ends. */
-export function sampleTarget(target: Target, start: Mixture, random: Random, beta = 1): WeightedSample {
+export function sampleTarget(
+  target: Target,
+  start: Mixture,
+  random: Random,
+  { beta = 1, attempts = ATTEMPTS } = {},
+): WeightedSample {
   const d = start[0].gaussian.mean.length;
   const sampler = new Sampler(target, random);
   const count = PARTICLES + 3 * d * d;
@@ -47,7 +52,7 @@ export function sampleTarget(target: Target, start: Mixture, random: Random, bet
     const logWeights = logDensity(draws, 1).map((value, i) => value - base[i]);
     const weights = normalise(logWeights);
     const worth = effectiveSize(weights);
-    if (worth >= WANTED_SIZE || attempt === ATTEMPTS) {
+    if (worth >= WANTED_SIZE || attempt === attempts) {
       const logMassSd = Math.sqrt(Math.max(0, 1 / worth - 1 / weights.length));
       return {
         ...draws,

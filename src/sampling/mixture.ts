@@ -59,7 +59,7 @@ const termsOf = (mixture: Mixture, points: Matrix) =>
   }));
 
 /** A term this far below the largest adds nothing to their sum. */
-const NEGLIGIBLE = -20;
+const NEGLIGIBLE = -12;
 
 /** Turns each component's log terms into its shares of each point, in place, and returns the log of their sum. */
 function shareOut(terms: Float64Array[]): Float64Array {
@@ -134,16 +134,22 @@ function improve(start: Mixture, points: Matrix): { mixture: Mixture; fit: numbe
 
 /**
  * Fits a Gaussian mixture. The components are doubled for as long as Akaike's criterion, doubled
- * for the repeats among particles, says that they earn their parameters.
+ * for the repeats among particles, says that they earn their parameters. They start from `warm`, if that is given.
  */
-export function fitMixture(points: Matrix, mostComponents: number, random: Random): Mixture {
+export function fitMixture(points: Matrix, mostComponents: number, random: Random, warm?: Mixture): Mixture {
   const d = points.columns;
   const price = ((d + 1) * (d + 2)) / points.rows;
   const whole = Gaussian.around(points);
   let best = { mixture: [{ weight: 1, gaussian: whole }] as Mixture, fit: -d / 2 - whole.logVolume };
+  const adopts = (start: Mixture): boolean => {
+    const next = improve(start, points);
+    if (next.fit - best.fit > price * (next.mixture.length - best.mixture.length)) best = next;
+    return best === next;
+  };
+  if (warm) adopts(warm);
   for (
-    let count = 2;
-    count <= mostComponents && count * price < 1.5;
+    let count = Math.min(mostComponents, 2 * (warm?.length ?? 1));
+    count <= mostComponents && count > best.mixture.length && count * price < 1.5;
     count = count === mostComponents ? Infinity : Math.min(mostComponents, 2 * count)
   ) {
     // Seeds as in k-means++: each is drawn in proportion to its squared distance from the nearest before it.
@@ -156,10 +162,9 @@ export function fitMixture(points: Matrix, mostComponents: number, random: Rando
       seeds.push({ weight: 1 / count, gaussian });
       if (!(nearest[argmax(nearest)] > 0)) return best.mixture;
     }
-    const next = improve(seeds, points);
-    if (next.fit - best.fit > price * (next.mixture.length - best.mixture.length)) best = next;
-    else if (count > 2 * best.mixture.length) break;
+    if (!adopts(seeds) && (warm || count > 2 * best.mixture.length)) break;
   }
+
   const total = best.mixture.reduce((all, { weight }) => all + weight, 0);
   return best.mixture.map(({ weight, gaussian }) => ({ weight: weight / total, gaussian }));
 }

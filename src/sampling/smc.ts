@@ -62,13 +62,19 @@ export function pool(populations: readonly Population[], count: number): Particl
 const GAUSSIAN_MISFIT = 0.12;
 
 /** A mixture that follows equally weighted particles. Most are near enough Gaussian to spare the search for one. */
-export function fitProposal(particles: Particles, beta: number, mostComponents: number, random: Random): Mixture {
+export function fitProposal(
+  particles: Particles,
+  beta: number,
+  mostComponents: number,
+  random: Random,
+  warm?: Mixture,
+): Mixture {
   const { rows, columns } = particles.points;
   const gaussian = Gaussian.around(particles.points);
   const density = logDensity(particles, beta);
   const misfit = gaussian.distances(particles.points).map((square, i) => density[i] + square / 2);
   if (moments(matrix(rows, 1, misfit)).covariance.data[0] < GAUSSIAN_MISFIT * columns) return [{ weight: 1, gaussian }];
-  return fitMixture(particles.points, mostComponents, random);
+  return fitMixture(particles.points, mostComponents, random, warm);
 }
 
 /** The share of the particles that a step along the path keeps, in effect. */
@@ -119,6 +125,8 @@ export class Sampler {
     private readonly random: Random,
     /** Moves go on until each particle has made this many, on average. */
     private readonly moves = ACCEPTED_MOVES,
+    /** A mixture that is known to fit the target, for the moves to follow. Otherwise they fit their own. */
+    private readonly guide?: Mixture,
   ) {}
 
   /** Anneals from a proposal to the target at `beta`. Undefined if no draw of the proposal has any mass. */
@@ -173,7 +181,7 @@ export class Sampler {
     const current = density(particles);
     // On a thin curved ridge one Gaussian fits nowhere, and its steps shrink. Each stretch then gets its own.
     if (this.components === 1 && this.turn < SHORT_TURN) [this.components, this.turn] = [RIDGE_COMPONENTS, 1];
-    const mixture = fitMixture(particles.points, this.components, random);
+    const mixture = this.guide ?? fitMixture(particles.points, this.components, random);
     for (let move = 0, made = 0; move < MAX_MOVES && made < this.moves; move++) {
       const turning = move % 2 === 0;
       const { points, logRatio } = turning

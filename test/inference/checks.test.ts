@@ -5,6 +5,7 @@ import { InferenceLearner } from '../../src/index.js';
 import { scanProbes } from '../../src/inference/modes/scans.js';
 import { Space } from '../../src/inference/space.js';
 import { disabledRules } from '../../src/inference/tuning.js';
+import { hasPlateau } from '../../src/inference/validation/plateau.js';
 import { Random } from '../../src/numerics/random.js';
 import { curved, expectRight, logNormal, run, seed } from './helpers.js';
 
@@ -113,6 +114,50 @@ test('a narrow mode that nothing hints at is found by probing the prior', async 
   expect(posterior.modes).toHaveLength(2);
 });
 
+test('values that are only nearly equal count as a plateau too', () => {
+  const dataOf = (values) =>
+    ({ values, finite: [...values.keys()], records: values.map(() => ({ purpose: 'learn' })) }) as never;
+  const slope = Array.from({ length: 12 }, (_, i) => -i / 4);
+  expect(hasPlateau(dataOf(slope))).toBe(false);
+  expect(hasPlateau(dataOf([...slope, -1.003, -1.008, -0.995]))).toBe(true);
+});
+
+test('modes that one fit has reached get a surrogate each', async () => {
+  const peak = ({ x, y }, c) => Math.exp(-8 * (x - c) ** 2 - 8 * y * y);
+  const two = {
+    parameters: { x: [-3, 3.1], y: [-1, 1.1] },
+    logLikelihood: (p) => Math.log(peak(p, 1.5) + peak(p, -1.5)),
+    search: 0,
+  };
+  const previous = [-1.5, 1.5].flatMap((c) =>
+    Array.from({ length: 10 }, (_, i) => ({
+      x: c + (i / 25) * Math.cos(2.4 * i),
+      y: (i / 25) * Math.sin(2.4 * i),
+    })).map((point) => ({ point, value: two.logLikelihood(point) })),
+  );
+  const pieces = (posterior) => posterior.toJSON().surrogate.length;
+  const posterior = await run({ ...two, previous });
+  expectRight(posterior, {
+    logZ: Math.log((2 * Math.PI) / 8 / (6.1 * 2.1)),
+    moments: { x: [0, Math.hypot(1.5, 0.25)] },
+  });
+  expect(pieces(posterior)).toBe(2);
+});
+
+test('an alias of a frequency is found, though the likelihood levels off all around it', async () => {
+  const nights = [0, 1, 2, 4, 5, 7];
+  const signal = (f, amplitude, t) => amplitude * Math.cos(2 * Math.PI * f * t);
+  const star = {
+    parameters: { f: [0.02, 0.9], amplitude: [0, 3] },
+    start: { f: [0.22, 0.24], amplitude: [0.9, 1.1] },
+    logLikelihood: ({ f, amplitude }) =>
+      nights.reduce((total, t) => total - 12 * (signal(f, amplitude, t) - signal(0.23, 1, t)) ** 2, 0),
+  };
+  const { converged, modes } = await run(star);
+  expect(converged).toBe(true);
+  expect(modes.map(({ point }) => Math.round(100 * point.f)).sort((a, b) => a - b)).toEqual([23, 77]);
+});
+
 test('two peaks seven sd apart are listed as two', async () => {
   const peak = ({ x, y }, c) => Math.exp(-2 * (x - c) ** 2 - 2 * (y - c / 2) ** 2);
   const { modes } = await run({
@@ -154,8 +199,8 @@ test('a run cut short on its way up has no evidence, and says what to do', async
 test('a scan probes the side of an axis where the drop is moderate and unsure, and not where it is deep', () => {
   const mean = ({ data }) => data.map((x) => (x < 0 ? -1000 * x * x : -20 * Math.tanh(x)));
   const surrogate = { mean, predict: (points) => ({ mean: mean(points), sd: points.data.map((x) => Math.abs(x)) }) };
-  const mode = { fit: { density: { space: new Space(readParameters({ x: [-10, 10] })), surrogate } } };
-  const probes = scanProbes(mode as never, Float64Array.of(0), [0]);
+  const density = { space: new Space(readParameters({ x: [-10, 10] })), surrogate };
+  const probes = scanProbes(density as never, Float64Array.of(0), [0]);
   expect(probes).toHaveLength(1);
   expect(probes[0].point[0]).toBeGreaterThan(2);
   expect(probes[0].point[0]).toBeLessThan(3.5);

@@ -96,7 +96,7 @@ test('equal values on a symmetric grid are values, and not a marker', async () =
   const previous = [-2, 0, 2].flatMap((x) =>
     [-2, 0, 2].map((y) => ({ point: { x, y }, value: logLikelihood({ x, y }) })),
   );
-  const posterior = await run({ parameters: { x: [-3, 3], y: [-3, 3] }, logLikelihood, previous });
+  const posterior = await run({ parameters: { x: [-3, 3], y: [-3, 3] }, logLikelihood, previous, search: 0 });
   expect(posterior.surrogate({ x: 2, y: 0 }).mean).toBeCloseTo(-800, 0);
   expect(posterior.evaluations).toBeLessThan(16);
 });

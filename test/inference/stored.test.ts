@@ -60,7 +60,7 @@ test('a run aborted before its first evaluation can be stored', async () => {
 test('text, other objects and later versions are refused with the fix', async () => {
   const json = (await full()).toJSON();
   expect(() => Posterior.fromJSON(JSON.stringify(json))).toThrow(/JSON\.parse/);
-  expect(() => Posterior.fromJSON({ ...json, version: 3 })).toThrow(/upgrade/);
+  expect(() => Posterior.fromJSON({ ...json, version: 4 })).toThrow(/upgrade/);
   fc.assert(
     fc.property(fc.jsonValue(), (value) => void expect(() => Posterior.fromJSON(value)).toThrow(/fromJSON needs/)),
     { seed, numRuns: 30 },
@@ -122,4 +122,19 @@ test('a file of version 1 still loads', async () => {
   for (const x of [0.2, 1.1]) expect(posterior.surrogate({ x }).mean).toBeCloseTo(logNormal(1, x, 0.5), 2);
   expect(posterior.surrogate({ x: 2.5 }).mean).toBe(-Infinity);
   expect(posterior.draws(4500).every(({ x }) => x < 1.55)).toBe(true);
+});
+
+test('a file of version 2 gives the very surrogate that it was saved with', () => {
+  const file = new URL('../fixtures/posterior-v2.json', import.meta.url);
+  const posterior = Posterior.fromJSON(JSON.parse(readFileSync(file, 'utf8')));
+  // What 0.2.0 predicted, for 3x − eˣ.
+  for (const [x, mean, sd] of [
+    [-1, -3.36788034, 0.00037087],
+    [2.2, -2.42501167, 0.00047803],
+  ]) {
+    expect(posterior.surrogate({ x }).mean).toBeCloseTo(mean, 6);
+    expect(posterior.surrogate({ x }).sd).toBeCloseTo(sd, 6);
+  }
+  expect(posterior.summary().x.mean).toBeCloseTo(0.91071665, 7);
+  expect(reload(posterior).draws(4100)).toEqual(posterior.draws(4100));
 });

@@ -2,13 +2,16 @@ import { describe, expect, test } from 'vitest';
 import { readParameters } from '../../src/distributions/parameters.js';
 import { priors } from '../../src/distributions/priors.js';
 import { Space } from '../../src/inference/space.js';
-import { withPseudoObservations } from '../../src/inference/surrogate/quadratic-gp/fit.js';
+import { targetOf, withSdLimit } from '../../src/inference/surrogate/density.js';
+import { CONSTANT_COEFFICIENTS } from '../../src/inference/surrogate/quadratic-gp/hyperpriors.js';
+
 import { logLikelihood } from '../../src/inference/surrogate/quadratic-gp/likelihood.js';
 import { bendsOf, exponentsOf, type Structure, THETA } from '../../src/inference/surrogate/quadratic-gp/model.js';
-import { neutral, posteriorOf, reparameterise } from '../../src/inference/surrogate/quadratic-gp/optimise.js';
+import { neutral, optimise, posteriorOf, reparameterise } from '../../src/inference/surrogate/quadratic-gp/optimise.js';
 import { QuadraticGp } from '../../src/inference/surrogate/quadratic-gp/quadratic-gp.js';
 import { angleCount, rotate } from '../../src/inference/surrogate/quadratic-gp/rotation.js';
 import { bend, Warp } from '../../src/inference/surrogate/quadratic-gp/warps.js';
+import { disabledRules } from '../../src/inference/tuning.js';
 import { fromRows, matrix, toRows, vector } from '../../src/numerics/matrix.js';
 import { Random } from '../../src/numerics/random.js';
 import { seed } from './helpers.js';
@@ -68,7 +71,7 @@ describe('gradients agree with finite differences', () => {
     const free = [...hyper.theta.keys()].filter(
       (at) =>
         structure.kind === 'quadraticPlusRbf' ||
-        (at >= first && at < THETA.bends) ||
+        (at >= first && at < THETA.varying) ||
         Math.floor((at - THETA.bends) / d) === 1,
     );
     expectGradient((theta, gradient) => logLikelihood({ ...hyper, theta }, training, gradient), hyper.theta, free);
@@ -123,7 +126,7 @@ test('the warp inverts, and a bend rises through its pole', () => {
 });
 
 test.each(forms)('the covariance of %j has the predicted variances on its diagonal', (structure) => {
-  const surrogate = new QuadraticGp(space, shapeOf(structure), { reference: -50, temperature: 3 }, training);
+  const surrogate = new QuadraticGp(shapeOf(structure), { reference: -50, temperature: 3 }, training);
   const at = fromRows([
     [0, 0, 0],
     [1, -2, 0.5],
@@ -135,14 +138,42 @@ test.each(forms)('the covariance of %j has the predicted variances on its diagon
   for (const [i, value] of sd.entries()) expect(Math.sqrt(data[i * 4]) / value).toBeCloseTo(1, 5);
 });
 
-test('pseudo-observations lower the mean, and do not count as noise of the likelihood', () => {
-  const hyper = neutral({ kind: 'quadraticPlusRbf', onAxes: true, scaleAxis: -1 }, problem);
-  hyper.theta[THETA.rbf] = Math.log(1000);
-  const exact = { ...training, noiseVariance: new Float64Array(24) };
-  const surrogate = new QuadraticGp(space, hyper, { reference: 0, temperature: 1 }, exact);
-  const far = fromRows([[5, 5, 5]]);
-  const told = withPseudoObservations(surrogate, far);
-  expect(told.training.points.rows).toBe(25);
-  expect(Math.abs(told.mean(far)[0] + 25)).toBeLessThan(5);
-  expect(told.noiseSd).toBe(surrogate.noiseSd);
+test('varying coefficients learn a funnel far better than constant ones', () => {
+  const funnel = ([a, b, c]) => -(a * a + b * b * Math.exp(Math.tanh(a)) + (c - b * Math.sin(a)) ** 2) / 2;
+  const source = new Random(seed);
+  const [seen, held] = [60, 200].map((n) => matrix(n, d, source.normals(n * d)));
+  const none = new Float64Array(seen.rows);
+  const own = {
+    points: seen,
+    values: Float64Array.from(toRows(seen), funnel as never),
+    noiseVariance: none,
+    shapingNoise: none,
+  };
+  const errorOf = () => {
+    const task = { space, particles: { points: seen }, training: own };
+    const { hyper } = optimise(neutral({ kind: 'quadraticPlusRbf', onAxes: true, scaleAxis: -1 }, task), task, 80);
+    const mean = new QuadraticGp(hyper, { reference: 0, temperature: 1 }, own).mean(held);
+    const errors = toRows(held).map((point, i) => Math.abs(mean[i] - funnel(point as never)));
+    return { hyper, median: errors.sort((x, y) => x - y)[100] };
+  };
+  const varying = errorOf();
+  disabledRules.add('varying');
+  const constant = errorOf();
+  disabledRules.clear();
+  expect(constant.hyper.theta[THETA.varying]).toBe(CONSTANT_COEFFICIENTS);
+  expect(varying.median).toBeLessThan(constant.median / 2);
+});
+
+test('a limit on the sd lowers the density by twice the excess, and only there', () => {
+  const surrogate = {
+    mean: ({ rows }) => new Float64Array(rows),
+    predict: (at) => ({ sd: Float64Array.from(toRows(at), ([a]) => a) }),
+  };
+  const free = { space, surrogate, trustRegion: { penalty: ({ rows }) => new Float64Array(rows) } } as never;
+  const at = fromRows([1, 5].map((a) => [a, 0, 0]));
+  const [before, after] = [free, withSdLimit(free, { sd: 2, temperature: 3 })].map(
+    (density) => targetOf(density, 0)(at).logPrior,
+  );
+  expect(after[0]).toBe(before[0]);
+  expect(before[1] - after[1]).toBeCloseTo((2 * (5 - 2)) / 3, 12);
 });

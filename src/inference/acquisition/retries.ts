@@ -1,7 +1,7 @@
 // A throw may have nothing to do with its point. One that could move the answer is tried again, after a sound call.
 import { fromRows, row } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
-import { rank } from '../data.js';
+import { peakOf } from '../data.js';
 import type { Evaluations } from '../evaluations.js';
 import type { Choice, Mode } from '../parts.js';
 import { bulkDepth, DEPTH } from '../tuning.js';
@@ -12,7 +12,7 @@ const STREAK = 2;
 const CONTROL_STEP = 0.05;
 
 function controlCall({ fit, data, population: { points } }: Mode, random: Random): Choice {
-  const [best, toward] = [row(data.points, rank(data, 1).order[0]), row(points, random.integer(points.rows))];
+  const [best, toward] = [peakOf(data), row(points, random.integer(points.rows))];
   return { point: fit.density.space.between(best, toward, CONTROL_STEP), purpose: 'retry' };
 }
 

@@ -6,8 +6,8 @@ import { type Particles, type Population, pool } from '../../sampling/smc.js';
 import type { Data } from '../data.js';
 import { decisionValues } from '../surrogate/classifier.js';
 import { inBulk, MARGIN, type SurrogatePosterior } from '../surrogate/density.js';
-import { ERROR, isOn } from '../tuning.js';
-import { hyperparameterFactor, recentErrorFactor } from './calibration.js';
+import { bulkDepth, ERROR, isOn } from '../tuning.js';
+import { recentErrorFactor } from './calibration.js';
 
 export interface ErrorEstimate {
   /** Points that cover the mass and its tails: where the error is measured, and where to evaluate next. */
@@ -21,8 +21,6 @@ export interface ErrorEstimate {
   /** The surrogate's own, and the factor on it that calibration calls for. */
   readonly covariance: Matrix;
   readonly inflation: number;
-  /** The last measurement of `hyperparameterFactor`, and the number of values at which it lapses. */
-  readonly hyper?: { readonly factor: number; readonly until: number };
   /** The expected divergence from the true posterior, in nats, due to the surrogate and to the classifier. */
   readonly surrogateError: number;
   readonly boundaryError: number;
@@ -32,11 +30,6 @@ export interface ErrorEstimate {
   /** What the tolerance bounds: those two errors, or more if a noisy likelihood leaves the evidence less certain. */
   readonly error: number;
 }
-
-/** A hyperparameter factor below 2 stands until the values have grown by this factor. */
-const STEADY_GROWTH = 1.3;
-/** Past this many values it would take seconds to measure, and the recent errors are many enough to show it. */
-const MANY_VALUES = 400;
 
 /**
  * Half one, and half a point's pull on the mean and covariance over the average pull. At a distance r that pull is
@@ -71,8 +64,6 @@ export function coherentShare({ candidates, weights, covariance }: ErrorEstimate
 export function estimateError(
   { density, populations }: { density: SurrogatePosterior; populations: readonly Population[] },
   data: Data,
-  tolerance: number,
-  known?: ErrorEstimate['hyper'],
 ): ErrorEstimate {
   const { surrogate, classifier } = density;
   const last = populations[populations.length - 1];
@@ -89,46 +80,34 @@ export function estimateError(
     (marginMass / 3) ** 2 + (inBulk(density, data, data.zeros).length > 0 ? ERROR.boundaryTilt ** 2 : 0);
 
   const covariance = surrogate.covariance(candidates.points);
-  const withMean = vector(m, (i) => dot(row(covariance, i), weights));
+  // Past the bulk's depth an sd says only that the value is unknown, so one such point must not set the error of all.
+  const most = bulkDepth(candidates.points.columns) / last.beta;
+  const damping = vector(m, (i) => Math.min(1, most / Math.sqrt(Math.abs(covariance.data[i * m + i]))));
+  const damped = weights.map((weight, i) => weight * damping[i]);
+  const withMean = vector(m, (i) => damping[i] * dot(row(covariance, i), damped));
   const common = Math.max(0, dot(withMean, weights));
   const leverage = leverageOf(candidates.points, last);
   const peak = Math.max(...candidates.logLikelihood);
-  const inflated = (inflation: number, hyper?: ErrorEstimate['hyper']): ErrorEstimate => {
-    const scale = inflation * last.beta ** 2;
-    // An error shared by all points moves only the evidence. For the rest, KL ≈ ½ Var(error) over the posterior.
-    const own = vector(m, (i) => scale * Math.max(0, covariance.data[i * m + i] - 2 * withMean[i] + common));
-    const optimisticWeights = weights.map((weight, i) => {
-      const room = 1 + last.beta * (peak - candidates.logLikelihood[i]);
-      return weight * leverage[i] * Math.exp(Math.min(ERROR.optimism * Math.sqrt(own[i]), room));
-    });
-    const surrogateError =
-      dot(
-        optimisticWeights,
-        own.map((variance) => variance / (1 + variance)),
-      ) / 2;
-    return {
-      ...{ candidates, weights, optimisticWeights, decisions, covariance, inflation, hyper },
-      ...{ surrogateError, boundaryError, marginMass },
-      error: Math.max(surrogateError, ERROR.evidenceWeight * scale * common) + boundaryError,
-      logEvidenceSd: Math.sqrt(scale * common + ERROR.biasShare * surrogateError + boundaryVariance),
-    };
+  const inflation = isOn('calibration') ? recentErrorFactor(data) : 1;
+  const scale = inflation * last.beta ** 2;
+  // An error shared by all points moves only the evidence. For the rest, KL ≈ ½ Var(error) over the posterior.
+  const own = vector(
+    m,
+    (i) => scale * Math.max(0, damping[i] ** 2 * covariance.data[i * m + i] - 2 * withMean[i] + common),
+  );
+  const optimisticWeights = weights.map((weight, i) => {
+    const room = 1 + last.beta * (peak - candidates.logLikelihood[i]);
+    return weight * leverage[i] * Math.exp(Math.min(ERROR.optimism * Math.sqrt(own[i]), room));
+  });
+  const surrogateError =
+    dot(
+      optimisticWeights,
+      own.map((variance) => variance / (1 + variance)),
+    ) / 2;
+  return {
+    ...{ candidates, weights, optimisticWeights, decisions, covariance, inflation },
+    ...{ surrogateError, boundaryError, marginMass },
+    error: Math.max(surrogateError, ERROR.evidenceWeight * scale * common) + boundaryError,
+    logEvidenceSd: Math.sqrt(scale * common + ERROR.biasShare * surrogateError + boundaryVariance),
   };
-
-  const plain = inflated(isOn('calibration') ? recentErrorFactor(data) : 1);
-  // Measuring what the hyperparameters add costs several fits, so it waits until it could decide the run.
-  if (
-    !(
-      isOn('hyperparameterError') &&
-      data.finite.length < MANY_VALUES &&
-      last.beta === 1 &&
-      plain.surrogateError < ERROR.nearly * tolerance
-    )
-  )
-    return plain;
-  const n = data.finite.length;
-  const stands = known && n < known.until;
-  const factor = stands ? known.factor : hyperparameterFactor(surrogate, candidates.points, weights, covariance);
-  // Recent errors already show what the hyperparameters add, so the larger of the two factors applies.
-  const until = n * STEADY_GROWTH ** (factor < 2 ? 1 : 1 / 3);
-  return inflated(Math.max(plain.inflation, factor), stands ? known : { factor, until });
 }

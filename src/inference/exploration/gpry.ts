@@ -36,11 +36,18 @@ function advance(state: State, { space, data }: FitContext, random: Random): Mod
   const { hyper } = surrogate;
   const classifier = classifierOf(hyper.whitening, data.points, kept, [...data.zeros, ...order.slice(kept.length)]);
   const density = { space, surrogate, classifier };
-  const { populations } = cool(density, data, state.proposal, { temperature: 1, hottest: 1 }, random);
+  const { populations } = cool(
+    density,
+    data,
+    { mixture: state.proposal, populations: [] },
+    { temperature: 1, hottest: 1 },
+    random,
+  );
   const proposal = fitProposal(populations[0], populations[0].beta, PROPOSAL_COMPONENTS, random);
   return {
     ...{ density, populations, proposal, temperature: 1, isSettled: true, missing: 0 },
     uphill: () => [],
+    extended: (context) => advance({ ...state, proposal, hyper }, context, random),
     next: (context, random) => advance({ ...state, proposal, hyper }, context, random),
   };
 }

@@ -2,14 +2,14 @@
 // derivative-free least squares (Cartis et al., 2019), and particles are needed only once the calls have reached it.
 import { type EmulatorFit, fitEmulator } from '../../emulator/fit.js';
 import { Gaussian } from '../../numerics/gaussian.js';
-import { clamp, diagonal, fromRows, type Matrix, row, selectRows, vector } from '../../numerics/matrix.js';
+import { clamp, diagonal, fromRows, type Matrix, selectRows, vector } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import { indicesWhere } from '../../numerics/statistics.js';
 import { laplace } from '../../sampling/laplace.js';
 import { blended, drawMixture, type Mixture, widened } from '../../sampling/mixture.js';
 import { fitProposal, logDensity, type Population, Sampler, select } from '../../sampling/smc.js';
-import { rank } from '../data.js';
-import type { FitContext, ModeFit, ModeFitter } from '../parts.js';
+import { peakOf, rank } from '../data.js';
+import type { FitContext, ModeFit, ModeFitter, SurrogateFit } from '../parts.js';
 import type { Simulator } from '../simulator.js';
 import { classifierOf } from '../surrogate/classifier.js';
 import { boundaryFraction, MARGIN, type SurrogatePosterior, targetOf } from '../surrogate/density.js';
@@ -65,20 +65,24 @@ function cooled(density: SurrogatePosterior, proposal: Mixture, incumbent: Float
   return populations;
 }
 
-function advance(simulator: Simulator, state: State, { space, data, cell }: FitContext, random: Random): ModeFit {
+/** The emulator and the classifier, with no trust region yet. */
+function emulatedFit(simulator: Simulator, before: EmulatorFit | undefined, { space, data, cell }: FitContext) {
   const order = rank(data, 1).order.slice(0, MOST_RUNS);
-  const emulated = fitEmulator(runsOf(simulator, space, data, order), state.emulated, data.finite.length);
+  const emulated = fitEmulator(runsOf(simulator, space, data, order), before, data.finite.length);
   const surrogate = new EmulatedLikelihood(emulated.emulator, simulator, space, data.best);
   // Whether a run fails cannot depend on the nuisance parameters.
   const transform = diagonal(vector(space.dimension, (k) => Number(simulator.inputs.includes(k))));
   const spread = location({ points: selectRows(data.points, [...order, ...data.zeros]) });
   const whitening = { ...spread, centre: new Float64Array(space.dimension), transform };
-  const untrusted = {
-    space,
-    surrogate,
-    cell,
-    classifier: classifierOf(whitening, data.points, data.finite, data.zeros),
-  };
+  const classifier = classifierOf(whitening, data.points, data.finite, data.zeros);
+  const extended = (context: FitContext): SurrogateFit => emulatedFit(simulator, emulated, context);
+  return { emulated, extended, density: { space, surrogate, cell, classifier } };
+}
+
+function advance(simulator: Simulator, state: State, context: FitContext, random: Random): ModeFit {
+  const { space, data } = context;
+  const { emulated, extended, density: untrusted } = emulatedFit(simulator, state.emulated, context);
+  const { surrogate } = untrusted;
 
   // The expected log posterior. The emulator's error lowers it, which damps the step as in Levenberg–Marquardt.
   const target = targetOf(untrusted, 0);
@@ -86,7 +90,7 @@ function advance(simulator: Simulator, state: State, { space, data, cell }: FitC
     const losses = surrogate.chiSquare(points);
     return logDensity(target(points), 1).map((value, i) => value - losses[i] / 2);
   };
-  const incumbent = row(data.points, order[0]);
+  const incumbent = peakOf(data);
   const { gaussian, value } = laplace(expected, state.gaussian.moved(incumbent, 1), space);
   const gain = value - expected(fromRows([incumbent]))[0];
   const temperature = Math.max(1, gain / (bulkDepth(simulator.inputs.length) / 2) || 1);
@@ -115,7 +119,7 @@ function advance(simulator: Simulator, state: State, { space, data, cell }: FitC
     steppedFrom: mayStep ? data.best : undefined,
   };
   return {
-    ...{ density, temperature, populations, proposal, missing: 0 },
+    ...{ density, extended, temperature, populations, proposal, missing: 0 },
     isSettled:
       temperature === 1 && boundaryFraction(density, populations[populations.length - 1].points) < TRUST_REGION.free,
     uphill: () => (mayStep ? [{ point: gaussian.mean, purpose: 'climb' }] : []),

@@ -1,20 +1,37 @@
 // Cools particles on a surrogate, as far as its accuracy allows.
 import type { Gaussian } from '../../numerics/gaussian.js';
-import { row, selectRows, vector } from '../../numerics/matrix.js';
+import { type Matrix, row, selectRows, vector } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import { quantile } from '../../numerics/statistics.js';
 import { NO_VOLUME } from '../../sampling/importance.js';
 import { blended, type Mixture, mainComponent } from '../../sampling/mixture.js';
-import { type Population, Sampler } from '../../sampling/smc.js';
-import { type Data, rank } from '../data.js';
+import { fitProposal, joined, type Population, Sampler } from '../../sampling/smc.js';
+import { type Data, peakOf, rank } from '../data.js';
 import { boundaryFraction, MARGIN, type SurrogatePosterior, targetOf } from '../surrogate/density.js';
 import { bulkDepth, DEPTH, isOn, quadraticTerms, TEMPERING, TRUST_REGION, temperingMargin } from '../tuning.js';
 
 export const PROPOSAL_COMPONENTS = 5;
+/** A proposal is fitted to the particles of up to so many iterations at one temperature. */
+const POOLED = 3;
 /** The surrogate's sd is looked at on so many particles. */
 const PROBES = 48;
 /** Absorbs the rounding in a product of a temperature and its inverse. */
 const NEARLY_ONE = 1 - 1e-9;
+
+/** A mixture, and the particles that it was fitted to. */
+export interface Proposal {
+  readonly mixture: Mixture;
+  readonly populations: readonly Population[];
+}
+
+/** Population Monte Carlo (Cappé et al., 2008): a thin curved ridge takes more components than one population can fix. */
+export function adapted(before: Proposal | undefined, hot: Population, random: Random): Proposal {
+  const alike = before && before.mixture.length > 2 ? before.populations.filter(({ beta }) => beta === hot.beta) : [];
+  const populations = [...alike, hot].slice(-POOLED);
+  const most = PROPOSAL_COMPONENTS + 4 * (populations.length - 1);
+  const warm = alike.length > 0 ? before?.mixture : undefined;
+  return { populations, mixture: fitProposal(joined(populations), hot.beta, most, random, warm) };
+}
 
 /** Adds a component at each good evaluation that the proposal would miss, so that no mass is lost or ignored. */
 export function covering(proposal: Mixture, data: Data, temperature: number): Mixture {
@@ -45,6 +62,10 @@ export function firstPopulation(sampler: Sampler, proposal: Mixture, best: Float
   return population;
 }
 
+/** The surrogate's sd at the first of some points that are in random order. */
+export const sdsAt = ({ surrogate }: SurrogatePosterior, points: Matrix): Float64Array =>
+  surrogate.predict(selectRows(points, [...Array(Math.min(PROBES, points.rows)).keys()])).sd;
+
 export interface Cooled {
   readonly populations: readonly Population[];
   /** Whether the surrogate's sd is below the temperature at most of the last particles. */
@@ -64,20 +85,19 @@ function maxBeta({ isAccurate, pressure }: Omit<Cooled, 'populations'>, currentB
 export function cool(
   density: SurrogatePosterior,
   data: Data,
-  proposal: Mixture,
+  { mixture, populations: pooled }: Proposal,
   { temperature, hottest }: { temperature: number; hottest: number },
   random: Random,
 ): Cooled {
   const margin = temperingMargin(data.points.columns);
   // Particles run to the outer edge of the classifier's margin, so that what is in doubt there can be measured.
-  const sampler = new Sampler(targetOf(density, -MARGIN), random, TEMPERING.moves);
-  const best = row(data.points, rank(data, temperature).order[0]);
-  const populations = [
-    firstPopulation(sampler, covering(proposal, data, temperature), best, 1 / (temperature * margin)),
-  ];
+  const proposal = covering(mixture, data, temperature);
+  const guide = pooled.length > 1 && mixture.length > 1 ? proposal : undefined;
+  const sampler = new Sampler(targetOf(density, -MARGIN), random, TEMPERING.moves, guide);
+  const populations = [firstPopulation(sampler, proposal, peakOf(data, temperature), 1 / (temperature * margin))];
   for (;;) {
     const last = populations[populations.length - 1];
-    const { sd } = density.surrogate.predict(selectRows(last.points, [...Array(PROBES).keys()]));
+    const sd = sdsAt(density, last.points);
     const isAccurate = quantile(sd, TEMPERING.accurateShare) * last.beta < 1;
     const state = { isAccurate, pressure: boundaryFraction(density, last.points) };
     const limit = maxBeta(state, 1 / temperature, 1 / hottest);

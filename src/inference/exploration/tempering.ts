@@ -4,15 +4,16 @@ import { Gaussian } from '../../numerics/gaussian.js';
 import { clamp, concatenate, selectRows, stack, vector } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import { quantile } from '../../numerics/statistics.js';
-import type { Mixture } from '../../sampling/mixture.js';
-import { fitProposal, type Population } from '../../sampling/smc.js';
+
+import type { Population } from '../../sampling/smc.js';
 import { localSearch } from '../acquisition/local-search.js';
-import { type Data, isMature, rank } from '../data.js';
-import type { FitContext, ModeFit, ModeFitter } from '../parts.js';
+import { type Data, rank } from '../data.js';
+import type { FitContext, ModeFit, ModeFitter, SurrogateFit } from '../parts.js';
+import { type SurrogatePosterior, withSdLimit } from '../surrogate/density.js';
 import { fitQuadraticGp, type Model } from '../surrogate/quadratic-gp/fit.js';
 import type { WeightedPoints } from '../surrogate/whitening.js';
 import { bulkDepth, DEPTH, isOn, quadraticTerms, TEMPERING, TRUST_REGION } from '../tuning.js';
-import { type Cooled, cool, PROPOSAL_COMPONENTS } from './particles.js';
+import { adapted, type Cooled, cool, type Proposal, sdsAt } from './particles.js';
 
 /** What one fit hands to the next. */
 interface State extends Partial<Cooled> {
@@ -21,9 +22,11 @@ interface State extends Partial<Cooled> {
   /** Where the mass was at that temperature, and how far it had moved. */
   readonly particles: WeightedPoints;
   readonly drift: number;
-  readonly proposal: Mixture;
+  readonly proposal: Proposal;
   /** Of the trust region, as a share of the root of the bulk's depth. */
   readonly radius: number;
+  /** Whether the limit on the sd is kept on. */
+  readonly isLimited: boolean;
 }
 
 /** The temperature at which the best 2d + 2 evaluations, or the better half, drop as a Gaussian's draws would: by d/2. */
@@ -35,15 +38,12 @@ function spreadTemperature(data: Data, temperature: number): number {
 }
 
 /** The radius shrinks when fresh values fall far short of their predictions, and otherwise grows. */
-function nextRadius({ radius, model, temperature, pressure = 0 }: State, data: Data): number {
+function nextRadius({ radius, model, temperature }: State, data: Data): number {
   const slack = DEPTH.trusted * bulkDepth(data.points.columns) * temperature;
   const fresh = data.finite.filter((i) => i >= (model?.seen ?? 0) && data.records[i].purpose === 'learn');
   if (fresh.length === 0) return radius;
   const misses = fresh.filter((i) => (data.records[i].predicted?.mean ?? -Infinity) - data.values[i] > slack).length;
-  const early = 1 - misses / (TRUST_REGION.misses * fresh.length);
-  // A mature surrogate can be excellent among its values and wild beyond them: its region grows only when pressed on.
-  const late = misses > 0 ? -1 : Number(pressure >= TRUST_REGION.free);
-  const factor = TRUST_REGION.growth ** (isMature(data) && temperature === 1 ? late : early);
+  const factor = TRUST_REGION.growth ** (1 - misses / (TRUST_REGION.misses * fresh.length));
   return clamp(radius * factor, TRUST_REGION.least, TRUST_REGION.full);
 }
 
@@ -67,6 +67,31 @@ function driftBetween(a: WeightedPoints, b: WeightedPoints): number {
   return (meanSquare(a, b) + meanSquare(b, a)) / (4 * a.points.columns) - 0.5;
 }
 
+/**
+ * Cools particles, under a limit on the surrogate's sd if they stray to where that is large. The sd costs O(n²) a point,
+ * so the limit is only kept on if they stray from a surrogate that had become accurate.
+ */
+function coolWithin(
+  before: State,
+  free: SurrogatePosterior,
+  data: Data,
+  range: { temperature: number; hottest: number },
+  random: Random,
+) {
+  const { temperature } = range;
+  const usual = quantile(sdsAt(free, before.particles.points), 0.5);
+  const sd = TRUST_REGION.maxSd * clamp(usual, temperature, (temperature * bulkDepth(data.points.columns)) / 2);
+  if (!before.isLimited) {
+    const cooled = cool(free, data, before.proposal, range, random);
+    const sds = sdsAt(free, cooled.populations[cooled.populations.length - 1].points);
+    if (!(isOn('sdLimit') && quantile(sds, 1 - TRUST_REGION.pressed) > sd))
+      return { ...cooled, density: free, isLimited: false };
+  }
+  const density = withSdLimit(free, { sd, temperature });
+  const isLimited = before.isLimited || (temperature === 1 && usual < TRUST_REGION.accurateSd);
+  return { ...cool(density, data, before.proposal, range, random), density, isLimited };
+}
+
 /** Fits the surrogate at the last temperature, and cools particles on it. */
 function pass(before: State, context: FitContext, random: Random): Required<State> {
   const { data } = context;
@@ -81,17 +106,18 @@ function pass(before: State, context: FitContext, random: Random): Required<Stat
     radius,
     isStale,
   });
-  const cooled = cool(model.density, data, before.proposal, { temperature: from, hottest }, random);
+  const { isLimited, ...cooled } = coolWithin(before, model.density, data, { temperature: from, hottest }, random);
   const [hot, last] = [cooled.populations[0], cooled.populations[cooled.populations.length - 1]];
   // Particles that the trust region holds back are no reason to heat the run, unless its evaluations say so too.
   const isHeld = cooled.pressure >= TRUST_REGION.pressed;
   const mayHeat = !isHeld || (!cooled.isAccurate && last.beta * hottest > 1);
   const temperature = Math.min(1 / last.beta, mayHeat ? Infinity : from);
   const particles = cooled.isAccurate && !isHeld ? { points: last.points } : withBestPoints(last, data, temperature);
-  const proposal = fitProposal(hot, hot.beta, PROPOSAL_COMPONENTS, random);
+  const proposal = adapted(temperature === 1 ? before.proposal : undefined, hot, random);
   return {
     ...cooled,
-    model,
+    isLimited,
+    model: { ...model, density: cooled.density },
     temperature,
     particles,
     radius,
@@ -107,13 +133,18 @@ function isRising({ finite, values, best, points }: Data, isAccurate: boolean): 
   return finite.length > 2 * quadraticTerms(points.columns) && (hasRisen || !isAccurate);
 }
 
+const surrogateFit = (state: Required<State>): SurrogateFit => ({
+  density: state.model.density,
+  extended: (context) =>
+    surrogateFit({ ...state, model: fitQuadraticGp(state.model, { ...state, ...context, isStale: false }) }),
+});
+
 function advance(previous: State, context: FitContext, random: Random): ModeFit {
   const { data } = context;
   const last = pass(previous, context, random);
   const { model, temperature, populations, proposal, drift, pressure, radius } = last;
   const { density } = model;
-  const { logLikelihood } = populations[populations.length - 1];
-  const peak = quantile(logLikelihood, 1 - TRUST_REGION.pressed);
+  const peak = quantile(populations[populations.length - 1].logLikelihood, 1 - TRUST_REGION.pressed);
   const isStill = temperature === 1 && drift < TEMPERING.settledDrift && peak < (density.ceiling?.level ?? Infinity);
 
   // Nothing can be certain until the quadratic is fixed, and with one value more it may all be.
@@ -122,8 +153,8 @@ function advance(previous: State, context: FitContext, random: Random): ModeFit 
   const d = data.points.columns;
   const isTested = density.surrogate.isExact || data.finite.length >= quadraticTerms(d) + 2 * d + 2;
   return {
-    ...{ density, temperature, populations, proposal },
-    isSettled: isStill && isTested && pressure < TRUST_REGION.free && (isMature(data) || radius === TRUST_REGION.full),
+    ...{ ...surrogateFit(last), temperature, populations, proposal: proposal.mixture },
+    isSettled: isStill && isTested && pressure < TRUST_REGION.free && radius === TRUST_REGION.full,
     missing,
     uphill(count, random) {
       const isClimbing =
@@ -138,6 +169,13 @@ function advance(previous: State, context: FitContext, random: Random): ModeFit 
 }
 
 export const temperingFitter: ModeFitter = ({ particles, temperature = Infinity }, context, random) => {
-  const proposal = [{ weight: 1, gaussian: Gaussian.around(particles.points, particles.weights) }];
-  return advance({ temperature, particles, proposal, drift: 0, radius: TRUST_REGION.full }, context, random);
+  const proposal = {
+    mixture: [{ weight: 1, gaussian: Gaussian.around(particles.points, particles.weights) }],
+    populations: [],
+  };
+  return advance(
+    { temperature, particles, proposal, drift: 0, isLimited: false, radius: TRUST_REGION.full },
+    context,
+    random,
+  );
 };

@@ -1,13 +1,15 @@
 // A climb is an ordinary fit of a mode, from a seed, in the Voronoi cell of its best point among the known peaks.
-import { fromRows, row, selectRows, toRows } from '../../numerics/matrix.js';
+import { fromRows, type Matrix, row, selectRows, toRows } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import { indicesWhere } from '../../numerics/statistics.js';
 import { drawMixture } from '../../sampling/mixture.js';
-import { rank, restricted } from '../data.js';
+import { peakOf, rank, restricted } from '../data.js';
 import { ownersOf } from '../surrogate/density.js';
-import { bulkDepth, DEPTH, SEARCH, TEMPERING } from '../tuning.js';
+import { bulkDepth, DEPTH, SEARCH, TEMPERING, UCB_SDS } from '../tuning.js';
+
 import { imagesOf } from './images.js';
-import { isFar, peakOf, priorMetric, type Seed } from './seeds.js';
+import { measure } from './measure.js';
+import { isFar, priorMetric, type Seed } from './seeds.js';
 import type { Climb, SearchContext, SearchState, SearchStep } from './state.js';
 
 /** The first points lie this share of the way to the nearest peak. */
@@ -54,8 +56,11 @@ export function startClimb(context: SearchContext, state: SearchState, seed: See
 export function continueClimb(context: SearchContext, state: SearchState, climb: Climb, random: Random): SearchStep {
   const { space, data, modes, main, metric } = context;
   const depth = bulkDepth(space.dimension);
-  const centre = climb.mode ? peakOf(climb.mode) : row(data.points, climb.seed.index);
-  const cell = { own: 0, gaussians: [centre, ...modes.map(peakOf)].map((peak) => metric.moved(peak, 1)) };
+  const centre = climb.mode ? peakOf(climb.mode.data) : row(data.points, climb.seed.index);
+  const cell = {
+    own: 0,
+    gaussians: [centre, ...modes.map((mode) => peakOf(mode.data))].map((peak) => metric.moved(peak, 1)),
+  };
   const owners = ownersOf(cell.gaussians, data.points);
   // Around an outlier, the older values are the known modes' tails and say nothing of its own.
   const counts = (i: number): boolean => !climb.seed.isSign || i >= climb.began || i === climb.seed.index;
@@ -64,24 +69,27 @@ export function continueClimb(context: SearchContext, state: SearchState, climb:
   const ended = {
     ...state,
     climb: undefined,
+    inVain: state.inVain + data.values.length - climb.began,
     climbed: [...state.climbed, ...own.finite.filter((i) => i >= climb.began)],
   };
   // It has joined a known basin if it has reached a better evaluation that was already linked to one, or a known mode.
   const isLinked = top === undefined || (top < climb.began && top !== climb.seed.index);
-  if (isLinked || !isFar(modes, selectRows(data.points, [top]))) return { state: ended };
+  const isKnown = (at: Matrix): boolean =>
+    !isFar(modes, at) &&
+    modes.some(
+      ({ fit }) => fit.density.surrogate.mean(at)[0] > data.values[top] - 1 - UCB_SDS * fit.density.surrogate.noiseSd,
+    );
+  if (isLinked || isKnown(selectRows(data.points, [top]))) return { state: ended };
 
   const within = { space, data: own, cell };
-  const mode = context.measure(
-    climb.mode?.fit.next(within, random) ?? context.fitter(climb.guess, within, random),
-    own,
-  );
+  const mode = measure(climb.mode?.fit.next(within, random) ?? context.fitter(climb.guess, within, random), own);
   const { temperature, isSettled, missing } = mode.fit;
   const drop = data.best - own.best;
   const isHeavy = mode.population.logMass > main.population.logMass + Math.log(SEARCH.negligible);
   if (temperature === 1 && isHeavy && (isSettled || drop < depth / 2))
-    return { state: { ...ended, scout: undefined }, found: mode };
+    return { state: { ...ended, inVain: state.inVain, scout: undefined }, found: mode };
   const isHopeless = temperature === 1 ? isSettled : drop > DEPTH.cliff * depth * temperature && missing === 0;
-  const isOverdue = data.values.length - climb.began > 2 * (context.firstClimb + 2 * depth) && drop > depth;
-  if (isHopeless || isOverdue) return { state: { ...ended, deadEnds: [...state.deadEnds, peakOf(mode)] } };
+  const isOverdue = data.values.length - climb.began > context.firstClimb + SEARCH.inVain * depth && drop > depth;
+  if (isHopeless || isOverdue) return { state: { ...ended, deadEnds: [...state.deadEnds, peakOf(mode.data)] } };
   return { state: { ...state, climb: { ...climb, mode } } };
 }

@@ -1,66 +1,102 @@
 // Where to probe the prior for a mode that nothing hints at. A mode's tail sets a floor under the log likelihood, so a low
 // value rules out a ball of places for one. The shape supposed here only places the probes; no claim rests on it.
-
-import { argmax, row, vector } from '../../numerics/matrix.js';
+import type { Gaussian } from '../../numerics/gaussian.js';
+import { argmax, clamp, type Matrix, mapEntries, row, selectRows, sum, vector } from '../../numerics/matrix.js';
 import { Random } from '../../numerics/random.js';
-import { indicesWhere, quantile } from '../../numerics/statistics.js';
-import { mainComponent } from '../../sampling/mixture.js';
+import { average, descending, indicesWhere, quantile } from '../../numerics/statistics.js';
+import { mainComponent, widened } from '../../sampling/mixture.js';
 import { priorPoints } from '../acquisition/initial-design.js';
-import { type Data, rank } from '../data.js';
+import { type Data, peakOf, rank } from '../data.js';
 import type { Mode } from '../parts.js';
 import { decisionValues } from '../surrogate/classifier.js';
-import { bulkDepth, SEARCH } from '../tuning.js';
+import { bulkDepth, SEARCH, temperingMargin } from '../tuning.js';
 import { gaussianDrops } from './seeds.js';
 
 /** Modes are supposed at this many places, and the probe is the best of so many. */
-const PLACES = 256;
-const TRIES = 64;
+const PLACES = 512;
+const TRIES = 48;
 
-/**
- * Supposes modes as high as the main one and of its shape, at places all over the prior and of narrower widths. Gives
- * the share of them that would have shown, and the probe that would add most to that.
- */
+/** Modes as high as the best value, at these places, of this shape, and log-uniform in width down to `narrowest` times it. No drop counts as more than `deepest`. */
+function supposedModes(places: Matrix, shape: Gaussian, narrowest: number, data: Data, deepest = Infinity) {
+  const [z, evaluated] = [shape.whiten(places), shape.whiten(data.points)];
+  const { drops } = rank(data, 1);
+  /** Lowers each place's squared width of the narrowest mode that would have shown, given a drop at a whitened point. */
+  const lower = (squares: Float64Array, at: Float64Array, drop: number): Float64Array => {
+    // A zero is taken as a value at the edge of the bulk, which is all that a mode's own support need reach.
+    const reach = 2 * (drop < Infinity ? clamp(drop, 1, deepest) : bulkDepth(at.length));
+    for (let j = 0; j < z.rows; j++) {
+      let square = 0;
+      for (let k = 0; k < at.length; k++) square += (z.data[j * at.length + k] - at[k]) ** 2;
+      if (square < reach * squares[j]) squares[j] = square / reach;
+    }
+    return squares;
+  };
+  const sharesOf = (squares: Float64Array): Float64Array =>
+    squares.map((square) => (square < 1 ? clamp(Math.log(square) / (2 * Math.log(narrowest)), 0, 1) : 0));
+  const squares = vector(places.rows, () => 1);
+  for (const i of [...data.finite, ...data.zeros]) lower(squares, row(evaluated, i), drops[i]);
+  const shown = sharesOf(squares);
+  /** What a drop at place j would add to the mean share. Its own place is left out, as it stands for no volume. */
+  const gainAt = (j: number, drop: number): number => {
+    const after = sharesOf(lower(squares.slice(), row(z, j), drop));
+    return (sum(after) - after[j] - sum(shown) + shown[j]) / places.rows;
+  };
+  return { shown, gainAt };
+}
+
+/** The share of the supposed modes that would have shown, and the probe that would add most to that. */
 export function coverageOf(main: Mode, modes: readonly Mode[], data: Data) {
+  const { space, classifier, surrogate } = main.fit.density;
+  // The particles' Gaussian overstates a curved mode, or several, so a component of the proposal may be the better guide.
+  const part = mainComponent(widened(main.fit.proposal, temperingMargin(space.dimension) ** -0.5));
+  const shape = part.logVolume < main.gaussian.logVolume - 1 ? part : main.gaussian;
   // The same places every time, so that two coverages can be compared.
   const random = new Random(0);
-  const { space, classifier, surrogate } = main.fit.density;
-  const shape = main.fit.proposal.length > 1 ? mainComponent(main.fit.proposal) : main.gaussian;
-  const places = priorPoints(space, PLACES, random);
-  const widths = vector(places.rows, () => SEARCH.narrowest ** random.uniform());
-  const { drops } = rank(data, 1);
-  const depth = bulkDepth(space.dimension);
-  /** Marks the supposed modes that would have put a value at `point` above the drop seen there. */
-  const ruledOut = (point: Float64Array, drop: number): Float64Array =>
-    shape
-      .moved(point, 1)
-      .distances(places)
-      .map((square, j) => Number(square / (2 * widths[j] ** 2) < drop));
-  const shown = new Float64Array(places.rows);
-  // A zero is taken as a value at the edge of the bulk, which is all that a mode's own support need reach.
-  for (const i of [...data.finite, ...data.zeros]) {
-    const drop = drops[i] < Infinity ? Math.max(drops[i], 1) : depth;
-    for (const [j, mark] of ruledOut(row(data.points, i), drop).entries()) shown[j] ||= mark;
-  }
-  const open = indicesWhere(places.rows, (j) => !shown[j]);
-  // A probe is expected to fall as far short of a Gaussian's drop as the far evaluations did.
-  const expected = gaussianDrops(modes, data.points);
-  const far = data.finite.filter((i) => expected[i] > 1);
+  const anywhere = priorPoints(space, PLACES, random);
+  const overall = supposedModes(anywhere, shape, SEARCH.narrowest, data);
+
+  // A probe is expected to fall as far short of a Gaussian's drop as the farthest evaluations did.
+  const [expected, { drops }] = [gaussianDrops(modes, data.points), rank(data, 1)];
+  const farthest = descending(expected)
+    .filter((i) => drops[i] < Infinity)
+    .slice(0, 2 * bulkDepth(space.dimension));
   const shortfall = Math.min(
     1,
     quantile(
-      Float64Array.from(far, (i) => drops[i] / expected[i]),
+      Float64Array.from(farthest, (i) => drops[i] / expected[i]),
       0.5,
     ) ?? 1,
   );
+  // Nor is a drop expected to be less than where the likelihood has levelled off.
+  const level =
+    quantile(
+      drops.filter((drop, i) => expected[i] > SEARCH.unexplained * Math.max(drop, 1)),
+      0.5,
+    ) ?? 0;
+  // If the likelihood levels off, a value shows only a mode close by, and just the likeliest can be sought: aliases, which
+  // are as wide as the main mode and share some of its coordinates. A far deeper value is then on a wall that is
+  // steeper than any Gaussian, and rules out no more than the others.
+  const isBounded = shortfall < 1 / SEARCH.unexplained && level > bulkDepth(space.dimension);
+  const peak = peakOf(main.data);
+  const aliases = mapEntries(anywhere, (x, k) => (random.uniform() < SEARCH.sharedShare ? peak[k] : x));
+  const prior = space.logPrior(aliases);
+  const places = isBounded
+    ? selectRows(
+        aliases,
+        indicesWhere(aliases.rows, (j) => prior[j] > -Infinity),
+      )
+    : anywhere;
+  const { shown, gainAt } = isBounded ? supposedModes(places, shape, SEARCH.narrowestAlias, data, 2 * level) : overall;
+
   const decisions = classifier && decisionValues(classifier, places);
-  const finite = surrogate.isExact
+  const atPlaces = surrogate.isExact
     ? surrogate.mean(places).map((mean) => data.best - mean)
-    : gaussianDrops(modes, places).map((drop) => shortfall * drop);
-  const atPlaces = finite.map((drop, j) => (decisions && decisions[j] < 0 ? depth : drop));
-  const gains = open.slice(0, TRIES).map((j) => {
-    const marks = ruledOut(row(places, j), atPlaces[j]);
-    return open.filter((other) => marks[other] && other !== j).length / places.rows;
-  });
+    : gaussianDrops(modes, places).map((drop) => Math.max(shortfall * drop, Math.min(drop, level)));
+  const tries = descending(shown.map((share) => -share)).slice(0, TRIES);
+  const gains = tries.map((j) => gainAt(j, decisions && decisions[j] < 0 ? Infinity : atPlaces[j]));
   const best = argmax(gains);
-  return { coverage: 1 - open.length / places.rows || 0, gain: gains[best] ?? 0, probe: row(places, open[best] ?? 0) };
+  return {
+    ...{ isBounded, coverage: average(overall.shown) || 0, covered: average(shown) },
+    ...{ gain: gains[best] ?? 0, probe: row(places, tries[best] ?? 0) },
+  };
 }

@@ -1,20 +1,22 @@
 // Fits each known mode to the evaluations in its cell.
-import { Gaussian } from '../../numerics/gaussian.js';
+
 import { fromRows, selectRows } from '../../numerics/matrix.js';
 import { moments, standardDeviations } from '../../numerics/moments.js';
 import { Random } from '../../numerics/random.js';
+import { logDensity } from '../../sampling/smc.js';
 import { InitialDesign } from '../acquisition/initial-design.js';
 import { type SupportLineSearch, supportLineSearch } from '../acquisition/support-line-search.js';
-import { type Data, rank, restricted } from '../data.js';
-import { estimateError } from '../diagnostics/error.js';
-import type { History, Mode, ModeFit } from '../parts.js';
+import { type Data, peakOf, rank, restricted } from '../data.js';
+
+import type { History, Mode } from '../parts.js';
 import type { Setup } from '../settings.js';
 import type { Space } from '../space.js';
 import { STREAM } from '../streams.js';
-import { ownersOf } from '../surrogate/density.js';
+import { ownersOf, targetOf } from '../surrogate/density.js';
 import type { WeightedPoints } from '../surrogate/whitening.js';
-import { bulkDepth } from '../tuning.js';
-import { peakOf } from './seeds.js';
+import { bulkDepth, DEPTH, UCB_SDS } from '../tuning.js';
+import { measure } from './measure.js';
+import { split } from './split.js';
 
 const designPoints = ({ settings }: Setup, space: Space): WeightedPoints =>
   new InitialDesign(space, settings.start, new Random(settings.seed, STREAM.particles)).particles();
@@ -34,20 +36,25 @@ function firstParticles(setup: Setup, space: Space, data: Data): WeightedPoints 
   );
 }
 
-export function measure(fit: ModeFit, data: Data, tolerance: number, before?: Mode): Mode {
-  const population = fit.populations[fit.populations.length - 1];
-  const estimate = estimateError(fit, data, tolerance, before?.estimate.hyper);
-  return { fit, data, estimate, population, gaussian: Gaussian.around(population.points) };
+/** Whether its evaluations have changed, other than by those of a search that neither are nor were expected in its bulk. */
+function hasNews({ fit, data: old }: Mode, data: Data): boolean {
+  const floor = data.best - DEPTH.near * bulkDepth(data.points.columns);
+  const matters = (i: number): boolean => {
+    if (i < old.values.length) return true;
+    const { purpose } = data.records[i];
+    const expected = logDensity(targetOf(fit.density, 0)(selectRows(data.points, [i])), 1)[0] - data.logPrior[i];
+    const [high, gap] = [Math.max(expected, data.values[i]), Math.abs(expected - data.values[i])];
+    return (
+      (purpose !== 'search' && purpose !== 'lead') ||
+      (high > floor && gap > 1 + UCB_SDS * fit.density.surrogate.noiseSd)
+    );
+  };
+  return (['finite', 'zeros'] as const).some((key) => String(data[key].filter(matters)) !== String(old[key]));
 }
 
-/** A mode whose evaluations have not changed is left as it is. */
-export function fitModes(
-  setup: Setup,
-  history: History,
-  known: readonly Mode[],
-  tolerance: number,
-  random: Random,
-): Mode[] {
+/** A settled mode that has no news is left as it is. */
+export function fitModes(setup: Setup, history: History, known: readonly Mode[], random: Random): Mode[] {
+  const { method } = setup;
   const old = known[0]?.fit.density.space ?? setup.space;
   const seen = history.data(old);
   const best = seen.records[rank(seen, known[0]?.fit.temperature ?? 1).order[0]].point;
@@ -61,29 +68,28 @@ export function fitModes(
           temperature: known[0].fit.temperature,
         }
       : { particles: firstParticles(setup, space, data) };
-    return [measure(setup.method.fitter(guess, { space, data }, random), data, tolerance)];
+    return [measure(method.fitter(guess, { space, data }, random), data)];
   }
   // A mode whose peak has come into the bulk of an earlier one is that one.
   const isApart = (mode: Mode, m: number): boolean =>
     known
       .slice(0, m)
-      .every(({ gaussian }) => gaussian.distances(fromRows([peakOf(mode)]))[0] > bulkDepth(space.dimension));
-  const modes = known.filter(isApart);
+      .every(({ gaussian }) => gaussian.distances(fromRows([peakOf(mode.data)]))[0] > bulkDepth(space.dimension));
+  const parts = known
+    .filter(isApart)
+    .flatMap((mode) => (method.search.length > 0 ? split(mode, data.values.length) : mode));
+  // A cell that is left with no value is dropped, which only adds to the others.
+  const before = ownersOf(
+    parts.map(({ gaussian }) => gaussian),
+    data.points,
+  );
+  const modes = parts.filter((_, own) => data.finite.some((i) => before[i] === own));
   const gaussians = modes.map(({ gaussian }) => gaussian);
   const owners = ownersOf(gaussians, data.points);
-  const cells = modes.map((_, own) => restricted(data, (i) => owners[i] === own));
-  if (cells.some(({ finite }) => finite.length === 0))
-    return fitModes(
-      setup,
-      history,
-      modes.filter((_, m) => cells[m].finite.length > 0),
-      tolerance,
-      random,
-    );
   return modes.map((mode, own) => {
-    const isSame = (['finite', 'zeros'] as const).every((key) => String(cells[own][key]) === String(mode.data[key]));
-    if (isSame && mode.fit.isSettled) return { ...mode, data: cells[own] };
     const cell = modes.length > 1 ? { gaussians, own } : undefined;
-    return measure(mode.fit.next({ space, data: cells[own], cell }, random), cells[own], tolerance, mode);
+    const inCell = restricted(data, (i) => owners[i] === own);
+    if (mode.fit.isSettled && !hasNews(mode, inCell)) return { ...mode, data: inCell };
+    return measure(mode.fit.next({ space, data: inCell, cell }, random), inCell);
   });
 }

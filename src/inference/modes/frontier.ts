@@ -5,9 +5,9 @@ import { fromRows, type Matrix, row, selectRows, vector } from '../../numerics/m
 import type { Random } from '../../numerics/random.js';
 import { descending, indicesWhere } from '../../numerics/statistics.js';
 import { logDensity } from '../../sampling/smc.js';
-import { rank } from '../data.js';
-import type { Choice, Mode } from '../parts.js';
-import { targetOf } from '../surrogate/density.js';
+import { type Data, rank } from '../data.js';
+import type { Choice } from '../parts.js';
+import { type SurrogatePosterior, targetOf } from '../surrogate/density.js';
 import { bulkDepth, SEARCH } from '../tuning.js';
 
 /** So many candidates are each improved by so many random moves, from this many steps long to this share of that. */
@@ -19,19 +19,20 @@ const SHRINKAGE = 0.1;
 const LEAST_SD = 0.1;
 
 export function frontierProbes(
-  { fit, data }: Mode,
+  density: SurrogatePosterior,
+  data: Data,
   metric: Gaussian,
   saddle: number,
   count: number,
   random: Random,
 ): Choice[] {
-  const { surrogate, space } = fit.density;
+  const { surrogate, space } = density;
   const { drops, order } = rank(data, 1);
   const d = space.dimension;
   const floor = saddle + d;
   const peak = data.values[order[0]] + data.logPrior[order[0]];
   const seen = metric.whiten(selectRows(data.points, [...order, ...data.zeros]));
-  const target = targetOf({ ...fit.density, trustRegion: undefined }, 0);
+  const target = targetOf({ ...density, trustRegion: undefined }, 0);
   /** The drop at each point, and more where the sd is not between 1 and the bulk's depth. Infinity next to an evaluation. */
   const costsAt = (points: Matrix): Float64Array => {
     const z = metric.whiten(points).data;

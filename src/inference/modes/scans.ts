@@ -1,8 +1,8 @@
 // A period or a position can be moved far at a bounded loss, and the likelihood may rise again beyond. So each axis is
 // scanned outward from the peak, for as long as the surrogate's drop stays moderate.
 import { argmax, fromRows, row, selectRows } from '../../numerics/matrix.js';
-import type { Choice, Mode } from '../parts.js';
-import { targetOf } from '../surrogate/density.js';
+import type { Choice } from '../parts.js';
+import { type SurrogatePosterior, targetOf } from '../surrogate/density.js';
 import { bulkDepth, SEARCH, UCB_SDS } from '../tuning.js';
 
 /** Each side of an axis is looked at in so many steps, as far as the bound or so many sds of the prior. */
@@ -12,9 +12,9 @@ const FARTHEST = 4;
 const DEEPER = 3;
 
 /** For each side of each axis, the unsure point of highest upper bound, up to the first that is deep or whose sd passes the bulk's depth. */
-export function scanProbes({ fit }: Mode, peak: Float64Array, inputs: readonly number[]): Choice[] {
-  const { space, surrogate } = fit.density;
-  const target = targetOf({ ...fit.density, trustRegion: undefined, cell: undefined }, 0);
+export function scanProbes(density: SurrogatePosterior, peak: Float64Array, inputs: readonly number[]): Choice[] {
+  const { space, surrogate } = density;
+  const target = targetOf({ ...density, trustRegion: undefined, cell: undefined }, 0);
   const depth = bulkDepth(inputs.length);
   const floor = surrogate.mean(fromRows([peak]))[0] - DEEPER * (SEARCH.saddle + space.dimension);
   return inputs.flatMap((k) =>

@@ -1,16 +1,17 @@
 // The search for further modes. It takes the first of its stages that has anything to do, until none has.
-import { fromRows, row } from '../../numerics/matrix.js';
+import { fromRows, row, sum } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
-import { restricted } from '../data.js';
-import type { Choice, Mode } from '../parts.js';
+import { peakOf, restricted } from '../data.js';
+import type { Choice } from '../parts.js';
 import { ownersOf } from '../surrogate/density.js';
-import { bulkDepth, CHECKS, DEPTH, isOn, quadraticTerms, SEARCH } from '../tuning.js';
+import { bulkDepth, DEPTH, isOn, quadraticTerms, SEARCH } from '../tuning.js';
+import { hasPlateau } from '../validation/plateau.js';
 import { continueClimb, startClimb, withoutHalfways } from './climb.js';
 import { coverageOf } from './coverage.js';
 import { frontierProbes } from './frontier.js';
 import { imagesOf, symmetriesOf } from './images.js';
 import { scanProbes } from './scans.js';
-import { isFar, peakOf, type Seed, seedsOf } from './seeds.js';
+import { isFar, type Seed, seedsOf } from './seeds.js';
 import type { SearchContext, SearchState, SearchStep } from './state.js';
 
 /** Gives the next step, which may only change the state, or undefined if the stage has nothing to do. */
@@ -22,7 +23,7 @@ export const imageStage: SearchStage = ({ space, modes, inputs, effort }, state)
   const seen = new Set<string>();
   const images = modes.slice(state.imaged).flatMap((of) => {
     const open = symmetriesOf(space, inputs).flatMap((symmetry) => {
-      const image = imagesOf(space, symmetry, fromRows([peakOf(of)]));
+      const image = imagesOf(space, symmetry, fromRows([peakOf(of.data)]));
       const isNew = !seen.has(String(image.data)) && seen.add(String(image.data));
       const isOpen = isNew && space.logPrior(image)[0] > -Infinity && isFar(modes, image);
       if (!isOpen || of.fit.density.surrogate.extrapolatesTo(image)) return [];
@@ -42,34 +43,35 @@ export const seedStage: SearchStage = (context, state, random) => {
   const { surrogate } = main.fit.density;
   // Where there are several modes there are often more.
   const isEager = context.known > 1 && state.climbs < effort * SEARCH.severalModes * context.known;
-  const peaks = [...modes.map(peakOf), ...state.deadEnds];
+  const peaks = [...modes.map((mode) => peakOf(mode.data)), ...state.deadEnds];
   const seeds = seedsOf(modes, peaks, withoutHalfways(context, state), metric, isEager).filter(
     ({ index }) => !state.climbed.includes(index),
   );
   const midway = ({ index, peak }: Seed): Float64Array => space.between(row(data.points, index), peak, 0.5);
-  /** The hill-valley test costs no call where the surrogate can tell its outcome. */
+  /** The hill-valley test costs no call where the surrogate can tell its outcome, and does not underrate the seed. */
   const isUphill = (seed: Seed): boolean => {
-    const at = fromRows([midway(seed)]);
-    return surrogate.extrapolatesTo(at) && surrogate.mean(at)[0] > data.values[seed.index];
+    const [at, value] = [midway(seed), data.values[seed.index]];
+    const [between, own] = surrogate.mean(fromRows([at, row(data.points, seed.index)]));
+    return surrogate.extrapolatesTo(fromRows([at])) && between > value && own > value - 1 - (data.best - value) / 100;
   };
   const sign = seeds.find((seed) => {
     const { index, isSign } = seed;
     const halfway = state.halfways.get(index);
     const level = data.values[(halfway && indexOf(halfway)) ?? -1];
-    // An exact quadratic has only one peak, so it cannot overrule a sign of another.
-    return (
-      (isSign && (surrogate.isExact || !isUphill(seed))) ||
-      level < data.values[index] - 1 - DEPTH.trusted * surrogate.noiseSd
-    );
+
+    return (isSign && !isUphill(seed)) || level < data.values[index] - 1 - DEPTH.trusted * surrogate.noiseSd;
   });
-  // A rugged likelihood has no end of signs.
-  if (sign && state.deadEnds.length < effort * SEARCH.deadEnds * modes.length)
+  // A rugged likelihood has no end of signs, so climbs may waste only so many calls. A seed as high as a mode is no waste.
+  const depth = bulkDepth(inputs.length);
+  const isAffordable = state.inVain < effort * (context.firstClimb + SEARCH.inVain * depth) * modes.length;
+  if (sign && (isAffordable || data.values[sign.index] > data.best - depth))
     return startClimb(context, state, sign, random);
 
   const seed = seeds.find(({ index }) => !state.halfways.has(index));
   if (!seed || !isOn('valleys')) return undefined;
-  const allowance = effort * modes.length * (inputs.length + 1) + SEARCH.valleyShare * state.alongRidges;
-  if (state.halfways.size >= allowance && data.values[seed.index] < data.best - bulkDepth(inputs.length))
+  const allowance =
+    effort * modes.length * (inputs.length + 1) + SEARCH.valleyShare * (state.alongRidges + state.covered.length);
+  if ((state.halfways.size >= allowance || !isAffordable) && data.values[seed.index] < data.best - depth)
     return undefined;
   const choice: Choice = { point: midway(seed), purpose: 'search' };
   const probes = space.logPrior(fromRows([choice.point]))[0] > -Infinity && !isUphill(seed) ? [choice] : [];
@@ -83,65 +85,75 @@ function allowanceOf(
 ): number {
   const forShape = data.values.length - evaluations - SEARCH.smoothPeak * quadraticTerms(inputs.length);
   return (
-    effort * (SEARCH.climbShare * Math.max(0, firstClimb - designSize) + SEARCH.shapeShare * Math.max(0, forShape))
+    effort *
+    Math.min(1, (SEARCH.coverable + 1) / inputs.length) *
+    (SEARCH.climbShare * Math.max(0, firstClimb - designSize) + SEARCH.shapeShare * Math.max(0, forShape))
   );
 }
 
 /** A copy of the main mode that learns from the search's probes, so that the mode itself stays as it is. */
-function scoutOf({ space, data, main, measure }: SearchContext, { scout }: SearchState, random: Random): Mode {
+function scoutOf({ space, data, main }: SearchContext, { scout }: SearchState) {
   const { cell } = main.fit.density;
   const owners = cell && ownersOf(cell.gaussians, data.points);
   const own = restricted(data, (i) => owners?.[i] === cell?.own);
   const isCurrent = !scout || scout.data.values.length === data.values.length;
-  return isCurrent
-    ? { ...(scout ?? main), data: own }
-    : measure(scout.fit.next({ space, data: own, cell }, random), own);
+  return { fit: isCurrent ? (scout ?? main).fit : scout.fit.extended({ space, data: own, cell }), data: own };
 }
 
 /** Scans the axes through the main mode, until a scan has nothing to probe or has had a few calls for each parameter. */
-export const scanStage: SearchStage = (context, state, random) => {
+export const scanStage: SearchStage = (context, state) => {
   const { main, inputs, effort } = context;
-  if (!isOn('scans') || state.alongAxes >= effort * 2 * bulkDepth(inputs.length)) return undefined;
-  const scout = scoutOf(context, state, random);
-  const probes = scanProbes(scout, peakOf(main), inputs);
-  const isOver = probes.length === 0;
+  if (!isOn('scans') || state.hasScanned || state.alongAxes >= effort * 2 * bulkDepth(inputs.length)) return undefined;
+  const scout = scoutOf(context, state);
+  const probes = scanProbes(scout.fit.density, peakOf(main.data), inputs);
+  const alongAxes = state.alongAxes + probes.length;
   return {
-    state: {
-      ...state,
-      scout: isOver ? state.scout && scout : scout,
-      alongAxes: isOver ? Infinity : state.alongAxes + probes.length,
-    },
+    state: { ...state, scout: alongAxes > 0 ? scout : state.scout, alongAxes, hasScanned: probes.length === 0 },
     probes,
   };
 };
 
-/** Follows the main mode's ridges, down to `saddle` nats and one for each parameter. */
+/** Follows the main mode's ridges, down to `saddle` nats and one for each parameter. The `fewest` calls are always allowed. */
 export const ridgeStage =
-  (saddle: number): SearchStage =>
+  ({ saddle, fewest }: { saddle: number; fewest: number }): SearchStage =>
   (context, state, random) => {
     const { data, main, metric, inputs } = context;
-    const isAffordable = state.alongRidges + bulkDepth(inputs.length) < allowanceOf(context, state);
+    const isAffordable =
+      state.alongRidges < Math.max(allowanceOf(context, state) - bulkDepth(inputs.length), context.effort * fewest);
     if (!isOn('frontier') || !isAffordable || main.fit.density.surrogate.isExact) return undefined;
-    const scout = scoutOf(context, state, random);
-    const probes = frontierProbes(scout, metric, saddle, Math.ceil(CHECKS.batchShare * data.values.length), random);
+    const scout = scoutOf(context, state);
+    const probes = frontierProbes(
+      scout.fit.density,
+      scout.data,
+      metric,
+      saddle,
+      Math.ceil(SEARCH.batchShare * data.values.length),
+      random,
+    );
     return probes.length > 0
       ? { state: { ...state, scout, alongRidges: state.alongRidges + probes.length }, probes }
       : undefined;
   };
 
 /** Probes the prior, for as long as a probe rules out enough places for its cost. */
-export const priorStage: SearchStage = (context, state) => {
-  const { data, modes, main, known, effort, firstClimb } = context;
-  const { coverage, gain, probe } = coverageOf(main, modes, data);
-  // With one mode known, a probe is expected to add little more than the last.
-  const expected =
-    known > 1 ? SEARCH.severalModes * known ** 2 * gain : Math.min(gain, 2 * Math.abs(coverage - state.coverage));
-  const isAffordable = state.evaluations < (firstClimb * effort + allowanceOf(context, state)) * known ** 2;
-  const isWorthIt = isOn('coverage') && isAffordable && expected * effort > SEARCH.coverageGain * data.points.columns;
+export const priorStage: SearchStage = ({ data, modes, main, known, effort }, state) => {
+  const { coverage, covered, gain, probe, isBounded } = coverageOf(main, modes, data);
+  const d = data.points.columns;
+  // A further mode is likelier if there are several peaks already. Aliases are sought hard if the parameters are few
+  // enough, unless a plateau has had the prior covered.
+  const peaks = known + Math.min(1, state.deadEnds.length);
+  const odds = effort * peaks ** 2 * (isBounded && d < SEARCH.coverable && !hasPlateau(data) ? SEARCH.aliasOdds : 1);
+  // A probe is expected to add little more than the last few did.
+  const window = Math.ceil(2 * Math.sqrt(odds));
+  const added = [...state.covered, covered].map((share, j, all) => Math.abs(share - all[j - 1])).slice(-window);
+  const rate = Math.min(gain, (2 * sum(added)) / window || Infinity);
+  const allowance = Math.sqrt(odds) * Math.max(SEARCH.fewestProbes, (data.values.length - state.evaluations) / 2);
+  const price = SEARCH.coverageGain * Math.min(d, SEARCH.coverable) ** 2;
+  if (!(isOn('coverage') && state.covered.length < allowance && rate * odds > price))
+    return { state: { ...state, coverage }, isLast: true };
   return {
-    state: { ...state, coverage },
-    probes: isWorthIt ? [{ point: probe, purpose: 'search' }] : undefined,
-    isLast: !isWorthIt,
+    state: { ...state, coverage, covered: [...state.covered, covered] },
+    probes: [{ point: probe, purpose: 'search' }],
   };
 };
 

@@ -22,8 +22,6 @@ const LEAST_SCATTER = 0.08;
 /** With more scatter than this the modes are not Gaussian, and an outlier is no sign. */
 const MOST_SCATTER = 0.2;
 
-export const peakOf = ({ data }: Mode): Float64Array => row(data.points, rank(data, 1).order[0]);
-
 /** Distances in units of the prior's widths, along the axes at `indices` alone. */
 export const priorMetric = ({ widths }: Space, indices: readonly number[]): Gaussian =>
   new Gaussian(
@@ -59,24 +57,32 @@ export function seedsOf(
   const { drops, order } = rank(data, 1);
   const depth = bulkDepth(data.points.columns);
   const expected = gaussianDrops(modes, data.points);
-  const far = order.filter((i) => expected[i] > DEPTH.near * depth);
-  const ratios = Float64Array.from(far, (i) => Math.log(expected[i] / Math.max(drops[i], 1)));
-  const median = quantile(ratios, 0.5);
-  const scatter = Math.max(
-    LEAST_SCATTER,
-    quantile(
-      ratios.map((ratio) => Math.abs(ratio - median)),
-      0.5,
-    ),
-  );
+
+  /** The far evaluations that stand out from the others' ratios of these drops to their own. */
+  const outliersOf = (supposed: Float64Array): number[] => {
+    const ratios = Float64Array.from(order, (i) => Math.log(supposed[i] / Math.max(drops[i], 1)));
+    const outer = ratios.filter((_, j) => supposed[order[j]] > DEPTH.near * depth);
+    const median = quantile(outer, 0.5);
+    const scatter = Math.max(
+      LEAST_SCATTER,
+      quantile(
+        outer.map((ratio) => Math.abs(ratio - median)),
+        0.5,
+      ),
+    );
+    const least = isEager ? OUTLIER / 2 : scatter < MOST_SCATTER ? OUTLIER : Infinity;
+    // Nearer the peak, a skewed mode's own tail stands out as much.
+    return order.filter((i, j) => drops[i] > DEPTH.near * depth && ratios[j] - Math.max(0, median) > least * scatter);
+  };
+  // The mixtures follow a mode's shape, but may have stretched toward the very values that are signs.
+  const squares = vector(drops.length, () => Infinity);
+  for (const { gaussian } of modes) gaussian.lowerToDistances(squares, data.points);
+  const outliers = new Set([expected, squares.map((square) => square / 2)].flatMap(outliersOf));
   const toPeaks = peaks.map((peak) => metric.moved(peak, 1).distances(data.points));
   const toNearest = vector(drops.length, (i) => Math.min(...toPeaks.map((distances) => distances[i])));
-  return far.flatMap((index, j): Seed[] => {
-    const isUnexplained = ratios[j] > Math.log(SEARCH.unexplained);
-    // Nearer the peak, a skewed mode's own tail stands out as much.
-    const excess = (ratios[j] - Math.max(0, median)) / scatter;
-    const standsOut = isEager ? excess > OUTLIER / 2 : excess > OUTLIER && scatter < MOST_SCATTER;
-    const isOutlier = drops[index] > DEPTH.near * depth && standsOut;
+  return order.flatMap((index): Seed[] => {
+    const isUnexplained = expected[index] > Math.max(DEPTH.near * depth, SEARCH.unexplained * drops[index]);
+    const isOutlier = outliers.has(index);
     if (!(isUnexplained || isOutlier) || toNearest[index] === 0 || modes.some((mode) => explains(mode, data, index)))
       return [];
     const toSeed = metric.moved(row(data.points, index), 1).distances(data.points);

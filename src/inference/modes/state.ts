@@ -1,7 +1,7 @@
 // What the search for modes is told, and what it keeps from one iteration to the next.
 import type { Gaussian } from '../../numerics/gaussian.js';
 import type { Data } from '../data.js';
-import type { Choice, Mode, ModeFit, ModeFitter } from '../parts.js';
+import type { Choice, Mode, ModeFitter, SurrogateFit } from '../parts.js';
 import type { Space } from '../space.js';
 import type { Symmetry } from './images.js';
 import type { Seed } from './seeds.js';
@@ -18,7 +18,7 @@ export interface Climb {
 export interface SearchState {
   readonly climb?: Climb;
   /** A copy of the main mode that learns from the probes along its ridges. */
-  readonly scout?: Mode;
+  readonly scout?: { readonly fit: SurrogateFit; readonly data: Data };
   /** The images that were evaluated, with what they were images of, and how many modes have had theirs made. */
   readonly images: readonly { choice: Choice; symmetry: Symmetry; of: Mode }[];
   readonly imaged: number;
@@ -28,17 +28,21 @@ export interface SearchState {
   readonly climbed: readonly number[];
   readonly deadEnds: readonly Float64Array[];
   readonly climbs: number;
-  /** Calls in all, and along ridges. */
+  /** The calls of those that found no mode. */
+  readonly inVain: number;
+  /** Calls in all, along ridges, and along axes. */
   readonly evaluations: number;
   readonly alongRidges: number;
-  /** Calls along axes; Infinity once those scans are over. */
   readonly alongAxes: number;
+  /** Before each probe of the prior, the share of the modes that it sought that would have shown. */
+  readonly covered: readonly number[];
+  readonly hasScanned: boolean;
   readonly coverage: number;
 }
 
 export const NOT_SEARCHED: SearchState = {
-  ...{ images: [], imaged: 0, halfways: new Map(), climbed: [], deadEnds: [] },
-  ...{ evaluations: 0, alongRidges: 0, alongAxes: 0, climbs: 0, coverage: 0 },
+  ...{ images: [], imaged: 0, halfways: new Map(), climbed: [], deadEnds: [], hasScanned: false },
+  ...{ evaluations: 0, alongRidges: 0, alongAxes: 0, covered: [], climbs: 0, inVain: 0, coverage: 0 },
 };
 
 export interface SearchContext {
@@ -58,7 +62,7 @@ export interface SearchContext {
   readonly designSize: number;
 
   readonly fitter: ModeFitter;
-  measure(fit: ModeFit, data: Data): Mode;
+
   indexOf(choice: Choice): number | undefined;
 }
 

@@ -28,7 +28,7 @@ import { causeOfStop, type RunEnd, searchReport, verdictOf } from './verdict.js'
 /** Noise below this sd changes no answer, and is not reported. */
 const NEGLIGIBLE_NOISE = 0.003;
 /** No weighted draw counts for more than this many equally weighted ones. */
-const HEAVIEST_DRAW = 4;
+const HEAVIEST_DRAW = 10;
 
 function samplePrior({ space, settings }: Setup, random: Random): WeightedSample {
   const { points } = new InitialDesign(space, settings.start, random).particles(Infinity);

@@ -1,7 +1,9 @@
-// Version 1 of a stored posterior had one surrogate, under other names, and no list of modes.
+// The surrogates of earlier versions of a stored posterior. Whatever is damaged is left for the reader to name.
 import { isRecord } from '../../numerics/checks.js';
 import { identity, toRows } from '../../numerics/matrix.js';
 import { readRecord } from '../../numerics/stored.js';
+import { CONSTANT_COEFFICIENTS } from '../surrogate/quadratic-gp/hyperpriors.js';
+import { THETA } from '../surrogate/quadratic-gp/model.js';
 import { SOFTNESS } from '../surrogate/trust-region.js';
 import { bulkDepth } from '../tuning.js';
 
@@ -19,9 +21,9 @@ function renamed(value: unknown): unknown {
     : value;
 }
 
-/** The same posterior, of d parameters, in version 2. Whatever is damaged is left for the reader to name. */
-export function fromVersion1(json: Record<string, unknown>, d: number): Record<string, unknown> {
-  const { shape, trustRegion: region, ...rest } = readRecord('surrogate', renamed(json.surrogate));
+/** Version 1 had one surrogate, under other names. */
+function fromVersion1(surrogate: unknown, d: number): unknown {
+  const { shape, trustRegion: region, ...rest } = readRecord('surrogate', renamed(surrogate));
   const hyper = readRecord('surrogate.shape', shape);
   const { reference, temperature } = readRecord('surrogate.scaling', rest.scaling);
   const isFlexible = isRecord(hyper.structure) && hyper.structure.kind === 'quadraticPlusRbf';
@@ -34,5 +36,17 @@ export function fromVersion1(json: Record<string, unknown>, d: number): Record<s
       : undefined,
     cell: { mean: Array(d).fill(0), covariance: toRows(identity(d)) },
   };
-  return { ...json, surrogate: [piece] };
+  return [piece];
+}
+
+/** In version 2, the coefficients of the quadratic did not vary. */
+const fromVersion2 = (piece: unknown): unknown =>
+  isRecord(piece) && Array.isArray(piece.theta)
+    ? { ...piece, theta: piece.theta.toSpliced(THETA.varying, 0, CONSTANT_COEFFICIENTS) }
+    : piece;
+
+/** The field `surrogate` of a posterior of d parameters, in the present version. */
+export function migratedSurrogate({ version, surrogate }: Record<string, unknown>, d: number): unknown {
+  const pieces = version === 1 ? fromVersion1(surrogate, d) : surrogate;
+  return Number(version) <= 2 && Array.isArray(pieces) ? pieces.map(fromVersion2) : pieces;
 }

@@ -74,7 +74,7 @@ export interface RunInfo<Name extends string = string> {
 export interface Sample {
   readonly points: Matrix;
   readonly effectiveSize: number;
-  /** The factor on the surrogate's covariance that its record of errors and its hyperparameters call for. */
+  /** The factor on the surrogate's covariance that its record of errors calls for. */
   readonly inflation: number;
   /** For an emulator, rows e whose Σ e eᵀ is its covariance at the first draws, which needs the likelihood to work out. */
   readonly errors?: Matrix;

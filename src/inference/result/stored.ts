@@ -30,11 +30,11 @@ import { type OutputLikelihood, Simulator } from '../simulator.js';
 import { Space } from '../space.js';
 import { piecewiseToJSON, readPiecewise } from '../surrogate/stored.js';
 import { type Answer, accuracyOf, modesOf, PROBES } from './answer.js';
-import { fromVersion1 } from './migrate.js';
+import { migratedSurrogate } from './migrate.js';
 import { type DerivedSummary, type RunInfo, SAMPLE_SIZE } from './run-info.js';
 
 const FORMAT = 'frugal-bayes/posterior';
-const VERSION = 2;
+const VERSION = 3;
 
 export interface PosteriorJSON {
   readonly format: typeof FORMAT;
@@ -153,7 +153,7 @@ export function restore(json: unknown, logLikelihood?: OutputLikelihood): [RunIn
     const fix = typeof json === 'string' ? '; call JSON.parse on the text first' : '';
     throw new TypeError(`fromJSON needs the object that a posterior's toJSON made, not ${show(json)}${fix}`);
   }
-  if (json.version !== 1 && json.version !== VERSION)
+  if (![1, 2, VERSION].includes(json.version as number))
     throw new RangeError(
       `this posterior has format version ${show(json.version)}, and only those up to ${VERSION} are known here; upgrade frugal-bayes`,
     );
@@ -183,7 +183,7 @@ export function restore(json: unknown, logLikelihood?: OutputLikelihood): [RunIn
       ? logLikelihood
       : readLikelihood('likelihood', json.likelihood, space.layout.allNames);
   const simulator = nuisance && new Simulator(space.layout, nuisance, likelihood);
-  const { surrogate } = json.version === 1 ? fromVersion1(json, space.dimension) : json;
+  const surrogate = migratedSurrogate(json, space.dimension);
   const answer = { piecewise: readPiecewise('surrogate', surrogate, space, simulator), sample, simulator };
   return [{ ...info, modes: info.modes?.length ? info.modes : modesOf(answer, accuracyOf(answer)) }, answer];
 }

@@ -4,6 +4,7 @@ import type { IterationState } from '../iteration.js';
 import type { EvaluationRecord } from '../records.js';
 import type { Setup } from '../settings.js';
 import { inBulk } from '../surrogate/density.js';
+import { CHECKS } from '../tuning.js';
 import { hasPlateau, plateauPoints } from '../validation/plateau.js';
 import type { RunInfo, SearchReport } from './run-info.js';
 
@@ -29,8 +30,6 @@ export interface Findings {
   readonly importanceShare?: number;
 }
 
-/** A final sample worth fewer draws than this cannot be relied on. */
-const LEAST_SAMPLE = 600;
 /** Importance samples whose effective share is below this contradict the surrogate. */
 const LEAST_IMPORTANCE_SHARE = 0.5;
 /** A bias of the evidence below this goes unmentioned. */
@@ -73,7 +72,7 @@ function shortfall(setup: Setup, end: RunEnd, state: IterationState, findings: F
   const { finished, tolerance, rounds, modes } = state;
   const { error } = rounds[rounds.length - 1];
   if (finished) {
-    if (!(findings.effectiveSize >= LEAST_SAMPLE))
+    if (!(findings.effectiveSize >= CHECKS.leastSample))
       return ['the surrogate has a shape that could not be sampled reliably', REPARAMETRISE];
     const isContradicted =
       (findings.importanceShare ?? 1) < LEAST_IMPORTANCE_SHARE || Number.isNaN(findings.importanceShare);

@@ -5,7 +5,7 @@ import { indicesWhere } from '../../numerics/statistics.js';
 import type { Target } from '../../sampling/smc.js';
 import type { Data } from '../data.js';
 import type { Space } from '../space.js';
-import { bulkDepth } from '../tuning.js';
+import { bulkDepth, UCB_SDS } from '../tuning.js';
 import { type Classifier, decisionValues } from './classifier.js';
 import type { Surrogate, TrustRegion } from './surrogate.js';
 
@@ -40,6 +40,7 @@ export const MARGIN = 1;
 export function targetOf(density: SurrogatePosterior, edge: number, widening = 1): Target {
   const { space, surrogate, classifier, trustRegion, cell } = density;
   const { level, scale } = density.ceiling ?? { level: Infinity, scale: 1 };
+
   return (points) => {
     const prior = space.logPrior(points);
     const owners = cell && ownersOf(cell.gaussians, points);
@@ -56,6 +57,23 @@ export function targetOf(density: SurrogatePosterior, edge: number, widening = 1
     }
     return { points, logLikelihood, logPrior };
   };
+}
+
+/** The same posterior, less twice the excess of the surrogate's sd over a limit: false mass lies where it is unsure. */
+export function withSdLimit(
+  density: SurrogatePosterior,
+  sdLimit: { sd: number; temperature: number },
+): SurrogatePosterior {
+  const { surrogate, trustRegion } = density;
+  const penalty = (points: Matrix, widening: number): Float64Array => {
+    const others = trustRegion?.penalty(points, widening);
+    return surrogate
+      .predict(points)
+      .sd.map(
+        (sd, i) => (others?.[i] ?? 0) - (UCB_SDS * Math.max(0, sd - sdLimit.sd * widening)) / sdLimit.temperature,
+      );
+  };
+  return { ...density, trustRegion: trustRegion && { toJSON: () => ({ ...trustRegion.toJSON(), sdLimit }), penalty } };
 }
 
 /** The share of the points that lie past the edge of the trust region. */

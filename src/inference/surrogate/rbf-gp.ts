@@ -30,12 +30,7 @@ export function fitRbfGp(
   };
   const problem = { space, particles, training };
   const cold = neutral({ kind: 'rbf', onAxes: true, scaleAxis: -1 }, problem, warm?.whitening);
-  if (n === 0) return new QuadraticGp(space, cold, { reference, temperature }, training);
+  if (n === 0) return new QuadraticGp(cold, { reference, temperature }, training);
   const fits = (warm ? [cold, warm] : [cold]).map((start) => optimise(start, problem, FIT_STEPS));
-  return new QuadraticGp(
-    space,
-    fits[argmax(fits.map(({ score }) => score))].hyper,
-    { reference, temperature },
-    training,
-  );
+  return new QuadraticGp(fits[argmax(fits.map(({ score }) => score))].hyper, { reference, temperature }, training);
 }

@@ -15,7 +15,7 @@ import {
 } from '../../numerics/stored.js';
 import type { Simulator } from '../simulator.js';
 import type { Space } from '../space.js';
-import type { SurrogatePosterior } from './density.js';
+import { type SurrogatePosterior, withSdLimit } from './density.js';
 import { EmulatedLikelihood } from './emulated.js';
 import { Piecewise } from './piecewise.js';
 import { THETA } from './quadratic-gp/model.js';
@@ -60,13 +60,21 @@ function readPiece(name: string, value: unknown, space: Space, simulator?: Simul
       'points',
       objectOf({ points: matrixOf(d), values: vectorOf(), noiseVariance: vectorOf(), shapingNoise: vectorOf() }),
     ),
-    trustRegion: optional(objectOf({ whitening, centres: matrixOf(d), radius: checkPositive })),
+    trustRegion: optional(
+      objectOf({
+        whitening,
+        centres: matrixOf(d),
+        radius: checkPositive,
+        sdLimit: optional(objectOf({ sd: checkPositive, temperature: checkPositive })),
+      }),
+    ),
   })(name, value);
-  return {
+  const piece = {
     ...shared,
-    surrogate: new QuadraticGp(space, hyper, scaling, training),
+    surrogate: new QuadraticGp(hyper, scaling, training),
     trustRegion: trustRegion && new UnionOfBalls(trustRegion.whitening, trustRegion.centres, trustRegion.radius),
   };
+  return trustRegion?.sdLimit ? withSdLimit(piece, trustRegion.sdLimit) : piece;
 }
 
 export function readPiecewise(name: string, value: unknown, space: Space, simulator?: Simulator): Piecewise {

@@ -16,8 +16,6 @@ export interface Surrogate {
   readonly isExact: boolean;
   /** Whether its mean can be believed at a point far from the evaluations. */
   extrapolatesTo(point: Matrix): boolean;
-  /** The change in the mean at each point, for a move of one sd along each axis of the hyperparameters' posterior. */
-  sensitivities?(points: Matrix): Float64Array[];
   toJSON(): { readonly type: string };
 }
 

@@ -1,8 +1,8 @@
 import { row } from '../../numerics/matrix.js';
 import { rank, restricted } from '../data.js';
 import type { ValidationCheck } from '../parts.js';
-import { bulkDepth, CHECKS } from '../tuning.js';
-import { hasPlateau } from './plateau.js';
+import { bulkDepth } from '../tuning.js';
+import { hasPlateau, plateauPoints } from './plateau.js';
 
 /** Noise above this sd could be hiding structure that matters. It is tested by this many replicates. */
 const SUSPECT_NOISE = 0.05;
@@ -18,7 +18,8 @@ export const noiseCheck: ValidationCheck = {
     // Equal values in the bulk rule noise out, so the surrogate has blurred a jump, and needs more values.
     const bulk = restricted(data, (i) => data.values[i] > data.best - bulkDepth(points.columns));
     if (hasPlateau(bulk)) {
-      const count = Math.ceil(CHECKS.batchShare * data.finite.length);
+      if (outcomes.length >= 2 * plateauPoints(points.columns)) return [];
+      const count = plateauPoints(points.columns) / 2;
       return Array.from({ length: count }, (_, i) => ({ point: row(points, i), purpose: 'learn' }));
     }
     const best = rank(data, 1).order.slice(outcomes.length + 1, REPLICATES + 1);

@@ -7,17 +7,18 @@ import { descending } from '../../numerics/statistics.js';
 import { widened } from '../../sampling/mixture.js';
 import { pool, Sampler } from '../../sampling/smc.js';
 import { acquisitions } from '../acquisition/acquisitions.js';
-import { rank } from '../data.js';
+import { peakOf } from '../data.js';
 import { firstPopulation } from '../exploration/particles.js';
-import type { Choice, Mode, ValidationCheck } from '../parts.js';
+import type { Choice, Mode, Outcome, ValidationCheck } from '../parts.js';
 import { MARGIN, targetOf } from '../surrogate/density.js';
-import { CHECKS, ERROR, TEMPERING, TRUST_REGION, temperingMargin, UCB_SDS } from '../tuning.js';
+import { bulkDepth, CHECKS, DEPTH, ERROR, TEMPERING, TRUST_REGION, temperingMargin, UCB_SDS } from '../tuning.js';
 
 /** Probes where weighted points of the posterior hold too much doubtful mass; none if they do not. */
 export function probesOfDoubt(
   { fit, data, gaussian, estimate }: Mode,
   points: Matrix,
   weights: Float64Array,
+  outcomes: readonly Outcome[],
 ): Choice[] {
   const { surrogate } = fit.density;
   const { mean, sd } = surrogate.predict(points, 1 / Math.sqrt(estimate.inflation));
@@ -28,7 +29,15 @@ export function probesOfDoubt(
     // Mass counts by its pull on the covariance too.
     return error > 1 ? weight * Math.expm1(rise) * (1 + squares[i] / points.columns) || 0 : 0;
   });
-  if (sum(doubt) < CHECKS.doubtfulMass) return [];
+  // A heavy tail has no end of unsure places. Each probe that found none of that mass makes the rest less likely.
+  const hasRisen = ({ index }: Outcome): boolean =>
+    data.values[index] >
+    Math.max(
+      (data.records[index].predicted?.mean ?? 0) + 1 + UCB_SDS * surrogate.noiseSd,
+      data.best - DEPTH.mass * bulkDepth(points.columns),
+    );
+  const empty = outcomes.length - 1 - outcomes.findLastIndex(hasRisen);
+  if (sum(doubt) < CHECKS.doubtfulMass * (1 + CHECKS.emptyProbe * empty)) return [];
   const worst = descending(doubt).filter((i, place) => doubt[i] > 0 && place < ERROR.candidates);
   const chosen = selectRows(points, worst);
   const view = {
@@ -46,15 +55,15 @@ export function probesOfDoubt(
 
 export const optimisticMassCheck: ValidationCheck = {
   name: 'optimisticMass',
-  propose(mode, _, random) {
+  propose(mode, outcomes, random) {
     const { fit, data, population } = mode;
     if (fit.density.surrogate.isExact) return [];
     const margin = temperingMargin(data.points.columns);
     const sampler = new Sampler(targetOf(fit.density, MARGIN, TRUST_REGION.growth), random, TEMPERING.moves);
-    const best = row(data.points, rank(data, 1).order[0]);
-    const hottest = firstPopulation(sampler, widened(fit.proposal, Math.sqrt(margin)), best, margin ** -2);
+
+    const hottest = firstPopulation(sampler, widened(fit.proposal, Math.sqrt(margin)), peakOf(data), margin ** -2);
     const hot = sampler.cool(hottest, 1 / margin);
     const { points, logWeights } = pool([hottest, hot, population], 3 * TEMPERING.particles);
-    return probesOfDoubt(mode, points, normalise(logWeights));
+    return probesOfDoubt(mode, points, normalise(logWeights), outcomes);
   },
 };

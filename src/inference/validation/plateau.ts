@@ -7,7 +7,7 @@ import type { ValidationCheck } from '../parts.js';
 import { CHECKS } from '../tuning.js';
 
 /** A plateau is at least this many values, and this share of them all, within so many nats of each other. */
-const PLATEAU = { count: 4, share: 0.2, width: 1e-3 };
+const PLATEAU = { count: 4, share: 0.2, width: 0.02 };
 
 export function hasPlateau({ values, finite, records }: Data): boolean {
   // Steps uphill gather at the top of any likelihood.

@@ -1,9 +1,10 @@
 // From evaluations to a surrogate posterior, at a given temperature and whitened by given particles.
-import { type Matrix, selectRows } from '../../../numerics/matrix.js';
-import { indicesWhere } from '../../../numerics/statistics.js';
-import { type Data, isMature, rank } from '../../data.js';
+
+import { selectRows } from '../../../numerics/matrix.js';
+
+import { type Data, rank } from '../../data.js';
 import type { FitContext } from '../../parts.js';
-import { bulkDepth, DEPTH, isOn, quadraticTerms, TEMPERING, UCB_SDS } from '../../tuning.js';
+import { bulkDepth, DEPTH, isOn, quadraticTerms } from '../../tuning.js';
 import { classifierOf } from '../classifier.js';
 import type { SurrogatePosterior } from '../density.js';
 import { UnionOfBalls } from '../trust-region.js';
@@ -118,26 +119,8 @@ function learn(
   const fitted = isDue
     ? refit(previous?.fitted, { ...problem, training: thinned(problem.training) })
     : { ...previous.fitted, hyper: reparameterise(previous.fitted.hyper, problem) };
-  const gp = new QuadraticGp(space, fitted.hyper, scaling, problem.training);
+  const gp = new QuadraticGp(fitted.hyper, scaling, problem.training);
   return { ...counts, fitted, gp, bias, fittedAt: isDue ? data.finite.length : previous.fittedAt };
-}
-
-/**
- * A deep value has so much shaping noise that the surrogate may stay unsure of its place, and ask for it again and
- * again. Such places are told to it as being at the depth of a cliff, give or take one of the bulk. They are not fitted to.
- */
-export function withPseudoObservations(gp: QuadraticGp, deep: Matrix): QuadraticGp {
-  const { reference, temperature } = gp.scaling;
-  const depth = bulkDepth(deep.columns);
-  const { mean, sd } = gp.predict(deep);
-  const isOpen = (j: number): boolean =>
-    sd[j] > depth * temperature && mean[j] + UCB_SDS * sd[j] > reference - DEPTH.trusted * depth * temperature;
-  const points = selectRows(deep, indicesWhere(deep.rows, isOpen));
-  if (points.rows === 0) return gp;
-  const all = (value: number): Float64Array => new Float64Array(points.rows).fill(value);
-  // Their variance is ours and not the user's, so it must not count as declared noise.
-  const shapingNoise = all((depth / Math.exp(gp.hyper.theta[THETA.shaping])) ** 2);
-  return gp.extend({ points, values: all(-DEPTH.cliff * depth), noiseVariance: all(0), shapingNoise });
 }
 
 export function fitQuadraticGp(previous: Model | undefined, context: Context): Model {
@@ -153,10 +136,9 @@ export function fitQuadraticGp(previous: Model | undefined, context: Context): M
   const trustRegion = UnionOfBalls.around(whitening, centres, radius * Math.sqrt(depth));
 
   const deep = order.filter((i) => drops[i] > DEPTH.cliff * depth);
-  const deepPoints = selectRows(data.points, deep);
-  const gp = isOn('pseudoObservations') ? withPseudoObservations(learned.gp, deepPoints) : learned.gp;
+
   // A deep value where the surrogate has mass is past a cliff, which the classifier must follow in its place.
-  const predicted = gp.mean(deepPoints);
+  const predicted = learned.gp.mean(selectRows(data.points, deep));
   const cliffs = deep.filter(
     (i, j) => isOn('cliffs') && drops[i] - (predicted[j] - data.values[i]) / temperature < DEPTH.mass * depth,
   );
@@ -164,13 +146,8 @@ export function fitQuadraticGp(previous: Model | undefined, context: Context): M
   const classifier = classifierOf(whitening, data.points, inside, [...data.zeros, ...cliffs]);
   // Unless it is exact, a quadratic gets far above the best value only by extrapolating wildly.
   const ceiling =
-    gp.isExact || !isOn('ceiling')
+    learned.gp.isExact || !isOn('ceiling')
       ? undefined
-      : {
-          level: isMature(data)
-            ? data.best + depth * temperature * TEMPERING.matureCeiling
-            : gp.scaling.reference + depth * temperature,
-          scale: temperature,
-        };
-  return { ...learned, gp, density: { space, surrogate: gp, trustRegion, classifier, cell, ceiling } };
+      : { level: data.best + (depth * temperature) / 2, scale: temperature };
+  return { ...learned, density: { space, surrogate: learned.gp, trustRegion, classifier, cell, ceiling } };
 }

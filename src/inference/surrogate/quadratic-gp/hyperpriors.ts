@@ -29,7 +29,12 @@ const EARLY_POWER = { ...POWER, most: 1.2 };
 const QUADRATIC = { least: 0.15, usual: 0.3, most: 1e5, scale: 1 };
 /** A long and tall RBF kernel acts as a series of small cubic, quartic, … terms, as smooth likelihoods have. */
 const RBF = { least: 0.05, usual: 20, most: 1e4, scale: 1.5 };
+/** Times a quadratic, it needs less height. */
+const VARYING_RBF = { ...RBF, usual: 5 };
 const lengthscaleOf = (d: number) => ({ least: 0.05, usual: 3 * Math.sqrt(d), most: 300, scale: 0.7 });
+/** c, the radius beyond which the varying slopes and curvatures outweigh the varying level. At the last, log c, there are none. */
+const varyingOf = (d: number) => ({ least: 0.1, usual: Math.sqrt(d), most: 1e3, scale: 1 });
+export const CONSTANT_COEFFICIENTS = 30;
 /** Most likelihoods have no noise. An RBF model's values are standardised, so its floor is lower. */
 const NOISE = { least: NOISE_FLOOR, usual: NOISE_FLOOR, most: 5, scale: 2 };
 const STANDARDISED_NOISE = { least: 1e-6, usual: 1e-6, most: 1, scale: 2 };
@@ -60,15 +65,17 @@ export function hyperpriorsOf(
     student(0, BEND_SCALE, -steepest((space.upper[k] - mean[k]) / sd[k]), steepest((mean[k] - space.lower[k]) / sd[k]));
   // To first order an exponent does what a bend does, so it waits for enough values to tell them apart.
   const hasExponents = isFlexible && isOn('exponents') && spare > quadraticTerms(d) + 2 * d;
+  const varies = isFlexible && isOn('varying');
   const lengthscale = positive(lengthscaleOf(d));
   const leastRadial = Math.max(RBF.least, isFlexible ? EARLY_RBF * Math.exp(-spare / (2 * d + 2)) : 0);
   return [
     isFlexible ? positive(spare > 0 ? POWER : EARLY_POWER) : fixed(0),
     isFlexible && scaleAxis >= 0 ? student(0, GAIN.scale, -GAIN.most, GAIN.most) : fixed(theta[THETA.gain]),
     isRbf ? fixed(0) : positive(QUADRATIC),
-    isQuadratic ? fixed(0) : positive({ ...RBF, least: leastRadial }),
+    isQuadratic ? fixed(0) : positive({ ...(varies ? VARYING_RBF : RBF), least: leastRadial }),
     positive(isRbf ? STANDARDISED_NOISE : NOISE),
     isRbf ? fixed(0) : positive(isQuadratic ? { ...SHAPING, least: LEAST_SHAPING } : SHAPING),
+    varies ? positive(varyingOf(d)) : fixed(CONSTANT_COEFFICIENTS),
     ...Array.from({ length: d }, (_, k) => (isFlexible ? bend(k) : fixed(bendsOf(theta)[k]))),
     ...Array.from({ length: d }, () => (isQuadratic ? fixed(lengthscale.centre) : lengthscale)),
     ...Array.from(exponentsOf(theta), (own) =>

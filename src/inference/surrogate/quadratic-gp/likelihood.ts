@@ -42,7 +42,7 @@ export function logLikelihood(
   const { code, diagonal, inputs } = gp.gradient(flexible);
 
   const quadratic = FIRST_CHILD + terms[0].code.length;
-  const rbf = quadratic + terms[1].code.length;
+  const rbf = quadratic + terms[1].code.length + (flexible ? FIRST_CHILD : 0);
   gradient.fill(0);
   // The first term's variance is 1 + a², with a the quadratic's amplitude.
   gradient[THETA.quadratic] =
@@ -60,6 +60,8 @@ export function logLikelihood(
   }
   const value = gp.logMarginalLikelihood + sum(data.logJacobian);
   if (!flexible) return value;
+  // The quadratic factor ends the code, and every one of its lengthscales is c.
+  for (let k = 0; k < d; k++) gradient[THETA.varying] += code[code.length - 1 - 2 * k];
 
   // Back through the features: z enters the kernel and the prior mean; s enters the trend, the values and the noise.
   const { bent, logScale, priorMean } = data.features;

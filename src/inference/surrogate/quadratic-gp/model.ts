@@ -1,9 +1,10 @@
 // The Gaussian process behind the surrogate. With y the log likelihood, T the temperature and z whitened coordinates,
 //
-//   warp((y − reference)/T) = exp(γ s) · (−|z|²/2 + quadratic(z) + rbf(z) + trend(s))
+//   warp((y − reference)/T) = exp(γ s) · (−|z|²/2 + quadratic(z) + varying(z) + trend(s))
 //
-// A log posterior is nearly quadratic in the right coordinates, so the RBF kernel carries only what is left. s is the
-// one coordinate, if any, that scales all the others' curvature, as an unknown noise level does.
+// A log posterior is nearly quadratic in the right coordinates. What is left is a quadratic whose coefficients vary
+// smoothly (Hastie and Tibshirani, 1993), with the kernel rbf · (1 + z·z′/c²)². s is the one coordinate, if any, that
+// scales all the others' curvature, as an unknown noise level does.
 import { Conditioned } from '../../../gp/conditioned.js';
 import { compositeProgram, leafProgram } from '../../../kernels/program.js';
 import { clamp, type Matrix, matrix, selectRows, vector } from '../../../numerics/matrix.js';
@@ -24,7 +25,7 @@ export interface Structure {
 }
 
 /** Where each hyperparameter is in θ. All but γ, the bends and the exponents are logarithms; amplitudes are standard deviations. */
-export const THETA = { power: 0, gain: 1, quadratic: 2, rbf: 3, noise: 4, shaping: 5, bends: 6 } as const;
+export const THETA = { power: 0, gain: 1, quadratic: 2, rbf: 3, noise: 4, shaping: 5, varying: 6, bends: 7 } as const;
 /** The rest has one entry for each axis, three times over. */
 function blockOf(theta: Float64Array, block: number): Float64Array {
   const d = (theta.length - THETA.bends) / 3;
@@ -134,7 +135,7 @@ export function featuresOf({ structure, whitening, theta }: Hyperparameters, poi
   return { inputs: matrix(n, width, inputs), bent, logScale, priorMean };
 }
 
-/** The terms of the kernel, in this order: constant or trend, quadratic, RBF. */
+/** The terms of the kernel, in this order: constant or trend, quadratic, RBF or its product with a quadratic. */
 export function kernelTerms({ structure, theta }: Hyperparameters): Program[] {
   const d = bendsOf(theta).length;
   const first = structure.onAxes ? d : 0;
@@ -142,6 +143,14 @@ export function kernelTerms({ structure, theta }: Hyperparameters): Program[] {
   const trend = structure.scaleAxis < 0 ? [] : [first + d, first + d + 1];
   const lengthscales = trend.map(() => TREND_VARIANCE ** -0.5);
   const absent = leafProgram({ kind: 'constant', variance: 0 });
+  const quadratic = (variance: number, offset: number, unit: number): Program =>
+    leafProgram({ kind: 'polynomial', variance, shape: 2, offset, lengthscales: vector(d, () => unit) });
+  const rbf = leafProgram({
+    kind: 'squaredExponential',
+    variance: variance(THETA.rbf),
+    lengthscales: lengthscalesOf(theta).map(Math.exp),
+    columns: vector(d, (k) => first + k),
+  });
   return [
     leafProgram({
       kind: 'polynomial',
@@ -151,23 +160,12 @@ export function kernelTerms({ structure, theta }: Hyperparameters): Program[] {
       columns: trend,
       lengthscales,
     }),
-    structure.kind === 'rbf'
-      ? absent
-      : leafProgram({
-          kind: 'polynomial',
-          variance: variance(THETA.quadratic),
-          shape: 2,
-          offset: QUADRATIC_OFFSET,
-          lengthscales: vector(d, () => 1),
-        }),
+    structure.kind === 'rbf' ? absent : quadratic(variance(THETA.quadratic), QUADRATIC_OFFSET, 1),
     structure.kind === 'quadratic'
       ? absent
-      : leafProgram({
-          kind: 'squaredExponential',
-          variance: variance(THETA.rbf),
-          lengthscales: lengthscalesOf(theta).map(Math.exp),
-          columns: vector(d, (k) => first + k),
-        }),
+      : structure.kind === 'rbf'
+        ? rbf
+        : compositeProgram('product', [rbf, quadratic(1, 1, Math.exp(theta[THETA.varying]))]),
   ];
 }
 

@@ -1,7 +1,7 @@
 import type { Conditioned } from '../../../gp/conditioned.js';
-import { laplaceDirections, neighbours } from '../../../gp/marginal.js';
+
 import { concatenate, type Matrix, stack, sum, vector } from '../../../numerics/matrix.js';
-import type { Space } from '../../space.js';
+
 import { UCB_SDS } from '../../tuning.js';
 import type { Surrogate } from '../surrogate.js';
 import { LEAST_SHAPING, NOISE_FLOOR } from './hyperpriors.js';
@@ -13,10 +13,9 @@ import {
   observe,
   THETA,
   type Training,
-  thinned,
   warpOf,
 } from './model.js';
-import { posteriorOf } from './optimise.js';
+
 import type { Warp } from './warps.js';
 
 /** How log likelihoods map to the values that the model sees: (y − reference)/temperature. */
@@ -33,7 +32,6 @@ export class QuadraticGp implements Surrogate {
   private readonly warp: Warp;
 
   constructor(
-    private readonly space: Space,
     readonly hyper: Hyperparameters,
     readonly scaling: Scaling,
     readonly training: Training,
@@ -78,19 +76,6 @@ export class QuadraticGp implements Surrogate {
     return this.isExact;
   }
 
-  /** ∇m along each direction of Laplace's approximation, as in the marginal Gaussian process. */
-  sensitivities(points: Matrix): Float64Array[] {
-    const { space, scaling } = this;
-    const training = thinned(this.training);
-    const { logDensity, hyperAt, priors, start } = posteriorOf(this.hyper, { space, training });
-    return laplaceDirections(logDensity, priors, start).map((direction) => {
-      const ends = neighbours(start, [direction]);
-      const span = Math.hypot(...ends[0].map((value, j) => value - ends[1][j])) / Math.hypot(...direction);
-      const [up, down] = ends.map((x) => new QuadraticGp(space, hyperAt(x), scaling, training).mean(points));
-      return vector(points.rows, (i) => (up[i] - down[i]) / span || 0);
-    });
-  }
-
   /** The same process given further values, in O(n²) for each. */
   extend(added: Training): QuadraticGp {
     const old = this.training;
@@ -100,7 +85,7 @@ export class QuadraticGp implements Surrogate {
       noiseVariance: concatenate(old.noiseVariance, added.noiseVariance),
       shapingNoise: concatenate(old.shapingNoise, added.shapingNoise),
     };
-    return new QuadraticGp(this.space, this.hyper, this.scaling, training, this.gp.extend(observe(this.hyper, added)));
+    return new QuadraticGp(this.hyper, this.scaling, training, this.gp.extend(observe(this.hyper, added)));
   }
 
   toJSON() {

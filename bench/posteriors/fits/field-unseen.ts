@@ -1,172 +1,158 @@
 // The counterparts of field-tuning.ts. They judge the defaults: do not read or run them while tuning.
 import { logNormal as logDensity } from '../densities.js';
 import { grid } from '../families/models.js';
-import { bell, geometric, lorentzian, oralDose } from './curves.js';
+import { bell, geometric, oralDose } from './curves.js';
 import { filtered } from './filter.js';
 import { angle, type Fit, logNormal, logUniform, model, normal, uniform } from './fit.js';
 import { gaussian, last, poisson, relative } from './noise.js';
 
-const { cos, exp, log, PI } = Math;
+const { cos, exp, hypot, max, sqrt, PI } = Math;
 
-const gates = grid(310, 340, 31);
-const days = grid(0, 60, 30);
-const years = grid(0, 11, 12);
-const seconds = grid(0.2, 8, 16);
-const antennas = [-4.02, -2.97, -2.01, -1.03, 0, 0.98, 2.03, 3.99, 5.02, 5.97];
-const frequencies = geometric(0.01, 300, 18);
-const samplings = [0.5, 1, 1.5, 2, 3, 5, 7, 10, 14, 24, 36];
-const substrates = geometric(0.05, 20, 16);
-const ages = [1, 2, 4, 6, 9, 14];
-const masses = [0.02, 0.3, 2.5, 15, 70, 500];
-const weeks = grid(0, 35, 36);
+const sweep = grid(880, 920, 41);
+const receivers = [
+  [-6, 0],
+  [-1, 0.05],
+  [3, -0.04],
+  [8, 0],
+];
+const hauls = grid(0, 9, 10);
+const loads = grid(1, 12, 12);
+const epochs = [-6.02, -4.97, -3.01, -2.04, -0.98, 1.03, 2.01, 3.96, 5.02, 7.01];
+const depths = [0.5, 2, 4, 7, 11, 16];
+const minutes = [0.3, 0.7, 1.2, 2, 3, 4.5, 6.5, 9, 13, 18, 25, 35];
+const temperatures = grid(0, 30, 21);
+const lengths = grid(10, 50, 27);
+const ligands = geometric(0.1, 100, 14);
+const bins = grid(0, 30, 40);
 
 export const fieldUnseen: Record<string, Fit> = {
-  echo1: model({
-    about: 'The delay of an echo, recorded over a twentieth of the range: elsewhere the likelihood is constant.',
-    parameters: { delay: [uniform(0, 600), 322] },
-    simulate: ([delay]) => gates.map((t) => 8 + 30 * bell(t, delay, 2.5)),
-    noise: poisson,
+  notch1: model({
+    about: 'The frequency of a resonator, swept over a twentieth of the range: elsewhere the likelihood is constant.',
+    parameters: { resonance: [uniform(400, 1200), 903] },
+    simulate: ([resonance]) => sweep.map((f) => 1 - 0.5 * bell(f, resonance, 3)),
+    noise: gaussian(0.1),
   }),
 
-  flare2: model({
-    about: 'A marginal flare in a light curve: a peak, and a plateau where the flare is too weak to see.',
-    parameters: { flux: [logUniform(0.001, 100), 3], epoch: [uniform(0, 60), 17] },
-    simulate: ([flux, epoch]) => days.map((t) => 10 + flux * lorentzian(t, epoch, 2.5)),
-    noise: gaussian(1),
-  }),
-
-  survey3: model({
-    about: 'Yearly counts of birds: abundance and detection are identified only as a product.',
-    parameters: {
-      abundance: [uniform(50, 5000), 600],
-      detection: [uniform(0.02, 1), 0.35],
-      trend: [normal(0, 0.2), -0.05],
-    },
-    simulate: ([abundance, detection, trend]) => years.map((t) => abundance * detection * exp(trend * t)),
-    noise: poisson,
-  }),
-
-  charging3: model({
-    about: 'A capacitor charged through two resistors: only their sum is identified, a bent ridge in their logs.',
-    parameters: {
-      source: [logUniform(0.01, 100), 0.8],
-      lead: [logUniform(0.001, 100), 1.4],
-      voltage: [uniform(0, 24), 9],
-    },
-    simulate: ([source, lead, voltage]) => seconds.map((t) => voltage * (1 - exp(-t / (source + lead)))),
+  beacon2: model({
+    about:
+      'A beacon from its ranges to four receivers that are nearly in line: it and its reflection, of unequal weight.',
+    parameters: { east: [uniform(-10, 15), 2], north: [uniform(-8, 14), 4] },
+    simulate: ([east, north]) => receivers.map(([x, y]) => hypot(east - x, north - y)),
     noise: gaussian(0.15),
   }),
 
-  bearing3: model({
-    about: 'The direction of a wave from a sparse array: it and a grating lobe, of unequal weight.',
-    parameters: { direction: [uniform(0.1, 1.3), 0.33], amplitude: [logUniform(0.1, 10), 2], phase: [angle, 4] },
-    simulate: ([direction, amplitude, phase]) =>
-      antennas.map((x) => amplitude * cos(2 * PI * Math.sin(direction) * x + phase)),
-    noise: gaussian(0.5),
+  trawl3: model({
+    about: 'Catches of a declining stock: its size and catchability are identified only as a product.',
+    parameters: {
+      stock: [uniform(200, 20000), 4000],
+      catchability: [uniform(0.002, 0.2), 0.04],
+      mortality: [uniform(0, 1), 0.15],
+    },
+    simulate: ([stock, catchability, mortality]) => hauls.map((t) => stock * catchability * exp(-mortality * t)),
+    noise: poisson,
   }),
 
-  length3: model({
-    about: 'A hyperbolic growth curve through six points, with unknown noise: heavy tails.',
-    parameters: { limit: [uniform(0, 200), 70], halfAge: [uniform(0, 20), 3] },
-    nuisance: { sigma: [logUniform(0.03, 300), 6] },
-    simulate: ([limit, halfAge]) => ages.map((age) => (limit * age) / (halfAge + age)),
+  springs3: model({
+    about: 'Two springs in series: only the sum of their compliances is identified, a bent ridge in their logs.',
+    parameters: { soft: [logUniform(0.1, 1000), 5], stiff: [logUniform(0.5, 500), 12], slack: [normal(0, 1), 0.2] },
+    simulate: ([soft, stiff, slack]) => loads.map((load) => slack + load / soft + load / stiff),
+    noise: gaussian(0.1),
+  }),
+
+  orbit3: model({
+    about: 'A circular orbit from nightly velocities: its period and an alias, of unequal weight.',
+    parameters: { period: [logUniform(1.1, 20), 3.4], amplitude: [uniform(0, 40), 12], phase: [angle, 1] },
+    simulate: ([period, amplitude, phase]) => epochs.map((t) => amplitude * cos((2 * PI * t) / period + phase)),
+    noise: gaussian(3.5),
+  }),
+
+  light3: model({
+    about: 'Light that fades with depth, through six points with unknown noise: heavy tails.',
+    parameters: { surface: [uniform(0, 200), 100], extinction: [uniform(0, 0.6), 0.2] },
+    nuisance: { sigma: [logUniform(0.1, 30), 4] },
+    simulate: ([surface, extinction]) => depths.map((z) => surface * exp(-extinction * z)),
     noise: gaussian(last),
   }),
 
-  allometry3: model({
-    about: 'A power law through six species, with unknown scatter: Student t marginals of four degrees of freedom.',
-    parameters: { coefficient: [logUniform(0.001, 1e4), 3.4], exponent: [uniform(-3, 3), 0.75] },
-    nuisance: { sigma: [logUniform(0.003, 3), 0.25] },
-    simulate: ([coefficient, exponent]) => masses.map((mass) => coefficient * mass ** exponent),
+  drift3: filtered({
+    about: 'A clock whose offset drifts and wanders, by a particle filter.',
+    parameters: { drift: [normal(0, 0.5), 0.1], wander: [logUniform(0.05, 3), 0.35], error: [logUniform(0.2, 5), 0.6] },
+    readings: 50,
+    particles: 150,
+    initial: (_, source) => source.normal(),
+    advance: (state, [drift, wander], source) => state + drift + wander * source.normal(),
+    exact(readings, [drift, wander, error]) {
+      // Kalman's filter.
+      let [total, mean, variance] = [0, 0, 1];
+      for (const reading of readings) {
+        const gain = variance / (variance + error ** 2);
+        total += logDensity(reading, mean, sqrt(variance + error ** 2));
+        [mean, variance] = [mean + gain * (reading - mean) + drift, variance * (1 - gain) + wander ** 2];
+      }
+      return total;
+    },
+  }),
+
+  intermediate4: model({
+    about: 'The absorbance of B in A → B → C: the slow–fast ambiguity gives two modes.',
+    parameters: {
+      formation: [logUniform(0.005, 20), 0.7],
+      decay: [logUniform(0.002, 10), 0.09],
+      absorptivity: [logUniform(0.05, 100), 1.2],
+    },
+    nuisance: { sigma: [logUniform(0.003, 1), 0.04] },
+    simulate: ([formation, decay, absorptivity]) => minutes.map((t) => absorptivity * oralDose(t, formation, decay)),
+    noise: gaussian(last),
+  }),
+
+  heating4: model({
+    about: 'Energy use that is flat above a balance temperature and linear below it: a likelihood with kinks.',
+    parameters: { base: [uniform(0, 50), 12], slope: [uniform(0, 10), 1.8], balance: [uniform(0, 30), 16] },
+    nuisance: { sigma: [logUniform(0.1, 30), 2.5] },
+    simulate: ([base, slope, balance]) => temperatures.map((t) => base + slope * max(0, balance - t)),
+    noise: gaussian(last),
+  }),
+
+  cohorts5: model({
+    about: 'Lengths of fish from two cohorts, with a mixing share: their labels switch.',
+    parameters: {
+      mean1: [uniform(10, 50), 22],
+      spread1: [logUniform(1, 10), 2.5],
+      mean2: [uniform(10, 50), 35],
+      spread2: [logUniform(1, 10), 4],
+      share: [uniform(0, 1), 0.6],
+    },
+    simulate: ([m, s, n, t, share]) =>
+      lengths.map((x) => 0.2 + 150 * ((share * bell(x, m, s)) / s + ((1 - share) * bell(x, n, t)) / t)),
+    noise: poisson,
+  }),
+
+  binding4: model({
+    about: 'Saturation binding whose nonspecific part has only an upper limit, in five decades.',
+    parameters: {
+      capacity: [logNormal(100, 1.5), 80],
+      dissociation: [logUniform(0.01, 1000), 4],
+      nonspecific: [logUniform(1e-4, 10), 0.05],
+    },
+    nuisance: { sigma: [logUniform(0.01, 1), 0.1] },
+    simulate: ([capacity, dissociation, nonspecific]) =>
+      ligands.map((free) => (capacity * free) / (dissociation + free) + nonspecific * free),
     noise: relative(last),
   }),
 
-  channel4: filtered({
-    about: 'The current through an ion channel that opens and shuts, by a particle filter.',
-    parameters: {
-      opening: [uniform(0.01, 0.99), 0.2],
-      shutting: [uniform(0.01, 0.99), 0.25],
-      current: [logNormal(2, 1), 1.5],
-      error: [logUniform(0.1, 5), 0.5],
-    },
-    readings: 60,
-    particles: 40,
-    initial: ([opening, shutting, current], source) =>
-      source.uniform() < opening / (opening + shutting) ? current : 0,
-    advance: (state, [opening, shutting, current], source) =>
-      source.uniform() < (state ? 1 - shutting : opening) ? current : 0,
-    exact(readings, [opening, shutting, current, error]) {
-      // The forward algorithm.
-      let [total, open] = [0, opening / (opening + shutting)];
-      for (const reading of readings) {
-        const shut = (1 - open) * exp((current * (current / 2 - reading)) / error ** 2);
-        const share = open / (open + shut);
-        total += logDensity(reading, current, error) + log(open + shut);
-        open = share * (1 - shutting) + (1 - share) * opening;
-      }
-      return Number.isFinite(total) ? total : -Infinity;
-    },
-  }),
-
-  debye5: model({
-    about: 'The dielectric loss of two relaxations with like priors over decades: their labels switch.',
+  pulses6: model({
+    about: 'Two pulses of one width in photon counts, on a background: their labels switch.',
     exchangeable: 2,
     parameters: {
-      first: [uniform(0, 50), 14],
-      firstTime: [logUniform(0.001, 100), 4],
-      second: [uniform(0, 50), 8],
-      secondTime: [logUniform(0.001, 100), 0.15],
+      height1: [uniform(0, 200), 70],
+      time1: [uniform(0, 30), 10],
+      height2: [uniform(0, 200), 40],
+      time2: [uniform(0, 30), 18],
+      width: [logUniform(0.5, 8), 2],
+      background: [logUniform(0.5, 100), 8],
     },
-    nuisance: { sigma: [logUniform(0.003, 3), 0.3] },
-    simulate: ([a, s, b, t]) =>
-      frequencies.map((w) => (a * w * s) / (1 + (w * s) ** 2) + (b * w * t) / (1 + (w * t) ** 2)),
-    noise: gaussian(last),
-  }),
-
-  metabolite5: model({
-    about: 'A metabolite after a bolus of its parent: a ridge along the share converted, and flip-flop modes.',
-    parameters: {
-      parent: [logUniform(0.005, 5), 0.6],
-      elimination: [logUniform(0.005, 5), 0.1],
-      volume: [logUniform(2, 200), 25],
-      converted: [uniform(0.05, 1), 0.4],
-    },
-    nuisance: { sigma: [logUniform(0.01, 1), 0.12] },
-    simulate: ([parent, elimination, volume, converted]) =>
-      samplings.map((t) => ((200 * converted) / volume) * oralDose(t, parent, elimination)),
-    noise: relative(last),
-  }),
-
-  haldane5: model({
-    about:
-      'An enzyme that its substrate may inhibit: the constant of inhibition has only a lower limit, in eight decades.',
-    parameters: {
-      blank: [normal(0, 2), 0.4],
-      maximum: [uniform(0, 100), 12],
-      affinity: [logNormal(1, 1.5), 2.5],
-      inhibition: [logUniform(1e-3, 1e5), 90],
-    },
-    nuisance: { sigma: [logUniform(0.01, 10), 0.35] },
-    simulate: ([blank, maximum, affinity, inhibition]) =>
-      substrates.map((s) => blank + (maximum * s) / (affinity + s + (s * s) / inhibition)),
-    noise: gaussian(last),
-  }),
-
-  waves8: model({
-    about: 'Two logistic waves of excess deaths above a baseline: their labels switch.',
-    exchangeable: 3,
-    parameters: {
-      peak1: [uniform(0, 200), 80],
-      week1: [uniform(0, 35), 11],
-      duration1: [logUniform(0.8, 12), 2.6],
-      peak2: [uniform(0, 200), 50],
-      week2: [uniform(0, 35), 21],
-      duration2: [logUniform(0.8, 12), 3.6],
-      baseline: [normal(100, 30), 110],
-    },
-    nuisance: { sigma: [logUniform(0.3, 100), 3.5] },
-    simulate: ([a, s, u, b, t, v, baseline]) =>
-      weeks.map((week) => baseline + a / Math.cosh((week - s) / u) ** 2 + b / Math.cosh((week - t) / v) ** 2),
-    noise: gaussian(last),
+    simulate: ([a, s, b, t, width, background]) =>
+      bins.map((x) => background + a * bell(x, s, width) + b * bell(x, t, width)),
+    noise: poisson,
   }),
 };

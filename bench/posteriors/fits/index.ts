@@ -1,6 +1,7 @@
 import { stream } from '../families/family.js';
 import { mapValues, type Problem, type ProblemSet } from '../problem.js';
 import type { Reference } from '../score.js';
+import { fieldRetired } from './field-retired.js';
 import { fieldTuning } from './field-tuning.js';
 import { fieldUnseen } from './field-unseen.js';
 import type { Fit } from './fit.js';
@@ -14,7 +15,7 @@ export type FitReference = Reference & { atMedians: number };
 export const references: Record<string, FitReference> = stored;
 
 export const FITS: Record<string, Record<string, Fit>> = {
-  'field-tuning': fieldTuning,
+  'field-tuning': { ...fieldTuning, ...fieldRetired },
   'field-unseen': fieldUnseen,
   'simulators-tuning': simulatorsTuning,
   'simulators-unseen': simulatorsUnseen,

@@ -1,20 +1,16 @@
 import { argmax } from '../numerics/matrix.js';
 import { Random } from '../numerics/random.js';
-
 import type { WeightedSample } from '../sampling/importance.js';
-
 import { summarise, toleranceOf, weightsOf } from './diagnostics/round.js';
 import { fitModes } from './modes/fit.js';
 import { advanceSearch } from './modes/search.js';
 import { priorMetric } from './modes/seeds.js';
 import { clustersIn } from './modes/split.js';
 import { NOT_SEARCHED, type SearchState } from './modes/state.js';
-
 import type { Choice, History, Mode, Outcome } from './parts.js';
 import type { Setup } from './settings.js';
 import type { RunState } from './stopping.js';
 import { STREAM } from './streams.js';
-
 import { Piecewise } from './surrogate/piecewise.js';
 import { bulkDepth, isOn, type Rule, SEARCH } from './tuning.js';
 import { finalSample, finalSampleProbes } from './validation/final-sample.js';

@@ -14,7 +14,6 @@ import { noiseCheck } from './validation/noise.js';
 import { optimisticMassCheck } from './validation/optimistic-mass.js';
 import { plateauCheck } from './validation/plateau.js';
 import { ridgeCheck } from './validation/ridge.js';
-
 import { spanCheck } from './validation/span.js';
 
 export interface Method {

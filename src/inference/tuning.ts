@@ -109,6 +109,8 @@ export const CHECKS = {
 export const SEARCH = {
   /** A point is unexplained if a Gaussian mode would put it this many times deeper. */
   unexplained: 4,
+  /** A surrogate underrates a value that lies above it by a nat and this share of its drop. */
+  underrated: 0.01,
   /** Following ridges may take this many times the calls of the first climb, less the initial design… */
   climbShare: 1.5,
   /** …and this share of those beyond what a smooth single peak needs: so many quadratics' worth. */
@@ -162,13 +164,11 @@ export const DERIVED = {
 export const RULES = [
   'cliffs',
   'dropUseless',
-
   'ceiling',
   'sdLimit',
   'varying',
   'bestPoints',
   'covering',
-
   'uphill',
   'noiseBias',
   'coherence',
@@ -176,7 +176,6 @@ export const RULES = [
   'exponents',
   'logStart',
   'calibration',
-
   'plateau',
   'noise',
   'ridgeEnds',

@@ -1,7 +1,7 @@
 // The separate modes among draws of a cheap density: the connected components of a graph of near neighbours, less the
 // edges that cross a valley (the hill-valley test of Ursem, 1999).
 import { Gaussian } from '../numerics/gaussian.js';
-import { fromRows, type Matrix, matrix, row, tabulate, vector } from '../numerics/matrix.js';
+import { fromRows, type Matrix, matrix, row, vector } from '../numerics/matrix.js';
 import { descending } from '../numerics/statistics.js';
 
 /** Draws in the graph, and the shortest edges tried from one component to the others. */
@@ -34,7 +34,8 @@ export function clustersOf(
   };
   const heights = logDensity(matrix(m, d, draws.data.subarray(0, m * d)));
   const nodes = [...Array(m).keys()];
-  const squares = tabulate(m, m, distance).data;
+  const squares = new Float64Array(m * m);
+  for (let i = 0; i < m; i++) for (let j = 0; j < i; j++) squares[i * m + j] = squares[j * m + i] = distance(i, j);
   // Each component's members and the sum of their heights, under the label that they all carry.
   const labels = Int32Array.from(nodes);
   const components = new Map(nodes.map((i) => [i, { members: [i], total: heights[i] }]));
@@ -60,10 +61,10 @@ export function clustersOf(
   /** The shortest edges that leave a component, one from each member. */
   const bridgesOf = ({ members }: { members: readonly number[] }): number[][] => {
     const edges = members.map((i) => {
-      let [nearest, least] = [i, Infinity];
-      for (let j = 0; j < m; j++)
-        if (labels[j] !== labels[i] && squares[i * m + j] < least) [nearest, least] = [j, squares[i * m + j]];
-      return [i, nearest, least];
+      let nearest = -1;
+      for (let j = 0, at = i * m; j < m; j++)
+        if (labels[j] !== labels[i] && (nearest < 0 || squares[at + j] < squares[at + nearest])) nearest = j;
+      return [i, nearest, squares[i * m + nearest]];
     });
     return edges.sort((a, b) => a[2] - b[2]).slice(0, BRIDGES);
   };

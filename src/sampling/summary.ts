@@ -48,8 +48,8 @@ export function expectation(
   let modelled = 0;
   for (let i = 0; i < m; i++) {
     let total = 0;
-    for (let j = 0; j < m; j++) total += data[i * m + j] * pull[j];
-    modelled += pull[i] * total;
+    for (let j = 0; j < i; j++) total += data[i * m + j] * pull[j];
+    modelled += pull[i] * (2 * total + data[i * m + i] * pull[i]);
   }
   return { value, sd: Math.sqrt(clamp(modelled, 0, 4 * variance) + variance / effectiveSize) };
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { InferenceLearner, likelihoods, Posterior, priors } from '../../src/index.js';
+import { isUsable } from '../../src/inference/records.js';
 import { Random } from '../../src/numerics/random.js';
 import { expectRight, logNormal, once, onGrid, run, seed } from './helpers.js';
 
@@ -187,4 +188,13 @@ test('the calls of a narrow guess are not enough for a posterior that is wider',
   expect(farthest).toBeGreaterThan(posterior.summary().frequency.sd);
   // The information is Σ t² sin²(0.8 t)/0.25, about 41,000.
   expect(posterior.summary().frequency.sd * Math.sqrt(41_000)).toBeCloseTo(1, 0);
+});
+
+test('an output that fits worse than any marker of a forbidden point is still learned from', () => {
+  const logLikelihood = (_, { output }) => -(output[0] ** 2);
+  const previous = [1, 1e12].map((y, x) => ({ point: { x }, value: [y] }));
+  const { records } = new InferenceLearner({ parameters: { x: [-1, 2] }, logLikelihood, previous, seed });
+  expect(records.map(({ logLikelihood }) => logLikelihood)).toEqual([-1, -1e24]);
+  expect(records.map(isUsable)).toEqual([true, true]);
+  expect(isUsable({ point: { x: 1 }, logLikelihood: -1e24 })).toBe(false);
 });

@@ -1,7 +1,6 @@
 // A fitted Gaussian process is often too sure of itself. Its recent errors show by how much, as a factor on its variance.
 import { sum } from '../../numerics/matrix.js';
 import type { Data } from '../data.js';
-
 import { bulkDepth, DEPTH, ERROR } from '../tuning.js';
 
 /** Errors are averaged over the last d, this many or this share of them. */

@@ -4,7 +4,6 @@ import { Gaussian } from '../../numerics/gaussian.js';
 import { clamp, concatenate, selectRows, stack, vector } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import { quantile } from '../../numerics/statistics.js';
-
 import type { Population } from '../../sampling/smc.js';
 import { localSearch } from '../acquisition/local-search.js';
 import { type Data, rank } from '../data.js';

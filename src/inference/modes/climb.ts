@@ -6,7 +6,6 @@ import { drawMixture } from '../../sampling/mixture.js';
 import { peakOf, rank, restricted } from '../data.js';
 import { ownersOf } from '../surrogate/density.js';
 import { bulkDepth, DEPTH, SEARCH, TEMPERING, UCB_SDS } from '../tuning.js';
-
 import { imagesOf } from './images.js';
 import { measure } from './measure.js';
 import { isFar, priorMetric, type Seed } from './seeds.js';

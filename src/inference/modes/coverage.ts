@@ -1,7 +1,7 @@
 // Where to probe the prior for a mode that nothing hints at. A mode's tail sets a floor under the log likelihood, so a low
 // value rules out a ball of places for one. The shape supposed here only places the probes; no claim rests on it.
 import type { Gaussian } from '../../numerics/gaussian.js';
-import { argmax, clamp, type Matrix, mapEntries, row, selectRows, sum, vector } from '../../numerics/matrix.js';
+import { argmax, clamp, type Matrix, mapEntries, row, selectRows, vector } from '../../numerics/matrix.js';
 import { Random } from '../../numerics/random.js';
 import { average, descending, indicesWhere, quantile } from '../../numerics/statistics.js';
 import { mainComponent, widened } from '../../sampling/mixture.js';
@@ -31,15 +31,16 @@ function supposedModes(places: Matrix, shape: Gaussian, narrowest: number, data:
     }
     return squares;
   };
-  const sharesOf = (squares: Float64Array): Float64Array =>
-    squares.map((square) => (square < 1 ? clamp(Math.log(square) / (2 * Math.log(narrowest)), 0, 1) : 0));
+  const shareOf = (square: number): number => clamp(Math.log(square) / (2 * Math.log(narrowest)), 0, 1);
   const squares = vector(places.rows, () => 1);
   for (const i of [...data.finite, ...data.zeros]) lower(squares, row(evaluated, i), drops[i]);
-  const shown = sharesOf(squares);
+  const shown = squares.map(shareOf);
   /** What a drop at place j would add to the mean share. Its own place is left out, as it stands for no volume. */
   const gainAt = (j: number, drop: number): number => {
-    const after = sharesOf(lower(squares.slice(), row(z, j), drop));
-    return (sum(after) - after[j] - sum(shown) + shown[j]) / places.rows;
+    const after = lower(squares.slice(), row(z, j), drop);
+    let gain = 0;
+    for (let i = 0; i < z.rows; i++) if (i !== j && after[i] < squares[i]) gain += shareOf(after[i]) - shown[i];
+    return gain / places.rows;
   };
   return { shown, gainAt };
 }

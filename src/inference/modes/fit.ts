@@ -7,7 +7,6 @@ import { logDensity } from '../../sampling/smc.js';
 import { InitialDesign } from '../acquisition/initial-design.js';
 import { type SupportLineSearch, supportLineSearch } from '../acquisition/support-line-search.js';
 import { type Data, peakOf, rank, restricted } from '../data.js';
-
 import type { History, Mode } from '../parts.js';
 import type { Setup } from '../settings.js';
 import type { Space } from '../space.js';

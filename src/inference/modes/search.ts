@@ -52,13 +52,16 @@ export const seedStage: SearchStage = (context, state, random) => {
   const isUphill = (seed: Seed): boolean => {
     const [at, value] = [midway(seed), data.values[seed.index]];
     const [between, own] = surrogate.mean(fromRows([at, row(data.points, seed.index)]));
-    return surrogate.extrapolatesTo(fromRows([at])) && between > value && own > value - 1 - (data.best - value) / 100;
+    return (
+      surrogate.extrapolatesTo(fromRows([at])) &&
+      between > value &&
+      own > value - 1 - SEARCH.underrated * (data.best - value)
+    );
   };
   const sign = seeds.find((seed) => {
     const { index, isSign } = seed;
     const halfway = state.halfways.get(index);
     const level = data.values[(halfway && indexOf(halfway)) ?? -1];
-
     return (isSign && !isUphill(seed)) || level < data.values[index] - 1 - DEPTH.trusted * surrogate.noiseSd;
   });
   // A rugged likelihood has no end of signs, so climbs may waste only so many calls. A seed as high as a mode is no waste.

@@ -1,7 +1,6 @@
 // From evaluations to a surrogate posterior, at a given temperature and whitened by given particles.
 
 import { selectRows } from '../../../numerics/matrix.js';
-
 import { type Data, rank } from '../../data.js';
 import type { FitContext } from '../../parts.js';
 import { bulkDepth, DEPTH, isOn, quadraticTerms } from '../../tuning.js';

@@ -1,7 +1,5 @@
 import type { Conditioned } from '../../../gp/conditioned.js';
-
 import { concatenate, type Matrix, stack, sum, vector } from '../../../numerics/matrix.js';
-
 import { UCB_SDS } from '../../tuning.js';
 import type { Surrogate } from '../surrogate.js';
 import { LEAST_SHAPING, NOISE_FLOOR } from './hyperpriors.js';
@@ -15,7 +13,6 @@ import {
   type Training,
   warpOf,
 } from './model.js';
-
 import type { Warp } from './warps.js';
 
 /** How log likelihoods map to the values that the model sees: (y − reference)/temperature. */

@@ -1,11 +1,12 @@
-import { argmax } from '../numerics/matrix.js';
+import { argmax, sum } from '../numerics/matrix.js';
 import { Random } from '../numerics/random.js';
 import type { WeightedSample } from '../sampling/importance.js';
 import { summarise, toleranceOf, weightsOf } from './diagnostics/round.js';
 import { fitModes } from './modes/fit.js';
+import { clusterCount } from './modes/measure.js';
 import { advanceSearch } from './modes/search.js';
 import { priorMetric } from './modes/seeds.js';
-import { clustersIn } from './modes/split.js';
+
 import { NOT_SEARCHED, type SearchState } from './modes/state.js';
 import type { Choice, History, Mode, Outcome } from './parts.js';
 import type { Setup } from './settings.js';
@@ -125,9 +126,7 @@ export function iterate(setup: Setup, history: History, previous?: IterationStat
   }
   if (method.search.length === 0) return { ...state, finished: true };
   const searched =
-    settings.search > 0
-      ? withSearch(setup, history, { ...state, known: modes.flatMap(clustersIn).length }, random)
-      : state;
+    settings.search > 0 ? withSearch(setup, history, { ...state, known: sum(modes.map(clusterCount)) }, random) : state;
   if (searched.isSearching) return searched;
 
   const samples = finalSamples(state, random, true);

@@ -51,8 +51,6 @@ export const TEMPERING = {
   accurateShare: 0.6,
   /** The drift of the mass, as a divergence for each dimension, at which it has settled. */
   settledDrift: 0.25,
-  /** The share of the whitening's points that the best evaluations make up while the surrogate is inaccurate. */
-  bestShare: 0.25,
   /** The share of a batch that goes uphill, until the peak is reached. */
   uphillShare: 0.6,
   /** The best value is still rising if it gained a nat in this last share of the run. */
@@ -163,11 +161,11 @@ export const DERIVED = {
 
 export const RULES = [
   'cliffs',
-  'dropUseless',
+
   'ceiling',
   'sdLimit',
   'varying',
-  'bestPoints',
+
   'covering',
   'uphill',
   'noiseBias',
@@ -185,7 +183,7 @@ export const RULES = [
   'failures',
   'derived',
   'finalSample',
-  'split',
+
   'images',
   'valleys',
   'frontier',

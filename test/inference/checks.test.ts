@@ -122,28 +122,6 @@ test('values that are only nearly equal count as a plateau too', () => {
   expect(hasPlateau(dataOf([...slope, -1.003, -1.008, -0.995]))).toBe(true);
 });
 
-test('modes that one fit has reached get a surrogate each', async () => {
-  const peak = ({ x, y }, c) => Math.exp(-8 * (x - c) ** 2 - 8 * y * y);
-  const two = {
-    parameters: { x: [-3, 3.1], y: [-1, 1.1] },
-    logLikelihood: (p) => Math.log(peak(p, 1.5) + peak(p, -1.5)),
-    search: 0,
-  };
-  const previous = [-1.5, 1.5].flatMap((c) =>
-    Array.from({ length: 10 }, (_, i) => ({
-      x: c + (i / 25) * Math.cos(2.4 * i),
-      y: (i / 25) * Math.sin(2.4 * i),
-    })).map((point) => ({ point, value: two.logLikelihood(point) })),
-  );
-  const pieces = (posterior) => posterior.toJSON().surrogate.length;
-  const posterior = await run({ ...two, previous });
-  expectRight(posterior, {
-    logZ: Math.log((2 * Math.PI) / 8 / (6.1 * 2.1)),
-    moments: { x: [0, Math.hypot(1.5, 0.25)] },
-  });
-  expect(pieces(posterior)).toBe(2);
-});
-
 test('an alias of a frequency is found, though the likelihood levels off all around it', async () => {
   const nights = [0, 1, 2, 4, 5, 7];
   const signal = (f, amplitude, t) => amplitude * Math.cos(2 * Math.PI * f * t);

@@ -1,10 +1,10 @@
 // Fits a mode of a scalar log likelihood. The surrogate models a flattened likelihood inside a trust region, and the
 // temperature falls to 1 as it becomes accurate.
 import { Gaussian } from '../../numerics/gaussian.js';
-import { clamp, concatenate, selectRows, stack, vector } from '../../numerics/matrix.js';
+import { clamp } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import { quantile } from '../../numerics/statistics.js';
-import type { Population } from '../../sampling/smc.js';
+
 import { localSearch } from '../acquisition/local-search.js';
 import { type Data, rank } from '../data.js';
 import type { FitContext, ModeFit, ModeFitter, SurrogateFit } from '../parts.js';
@@ -44,17 +44,6 @@ function nextRadius({ radius, model, temperature }: State, data: Data): number {
   const misses = fresh.filter((i) => (data.records[i].predicted?.mean ?? -Infinity) - data.values[i] > slack).length;
   const factor = TRUST_REGION.growth ** (1 - misses / (TRUST_REGION.misses * fresh.length));
   return clamp(radius * factor, TRUST_REGION.least, TRUST_REGION.full);
-}
-
-/** Particles with the best evaluations mixed in: an inaccurate surrogate must not drag the whitening off its data. */
-function withBestPoints({ points }: Population, data: Data, temperature: number): WeightedPoints {
-  if (!isOn('bestPoints')) return { points };
-  const best = selectRows(data.points, rank(data, temperature).order.slice(0, points.columns + 2));
-  const weights = concatenate(
-    vector(points.rows, () => (1 - TEMPERING.bestShare) / points.rows),
-    vector(best.rows, () => TEMPERING.bestShare / best.rows),
-  );
-  return { points: stack(points, best), weights };
 }
 
 /** The symmetrised Kullback–Leibler divergence between the Gaussians of two sets of points, for each dimension. */
@@ -111,7 +100,7 @@ function pass(before: State, context: FitContext, random: Random): Required<Stat
   const isHeld = cooled.pressure >= TRUST_REGION.pressed;
   const mayHeat = !isHeld || (!cooled.isAccurate && last.beta * hottest > 1);
   const temperature = Math.min(1 / last.beta, mayHeat ? Infinity : from);
-  const particles = cooled.isAccurate && !isHeld ? { points: last.points } : withBestPoints(last, data, temperature);
+  const particles = { points: last.points };
   const proposal = adapted(temperature === 1 ? before.proposal : undefined, hot, random);
   return {
     ...cooled,

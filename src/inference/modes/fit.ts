@@ -15,7 +15,6 @@ import { ownersOf, targetOf } from '../surrogate/density.js';
 import type { WeightedPoints } from '../surrogate/whitening.js';
 import { bulkDepth, DEPTH, UCB_SDS } from '../tuning.js';
 import { measure } from './measure.js';
-import { split } from './split.js';
 
 const designPoints = ({ settings }: Setup, space: Space): WeightedPoints =>
   new InitialDesign(space, settings.start, new Random(settings.seed, STREAM.particles)).particles();
@@ -53,7 +52,6 @@ function hasNews({ fit, data: old }: Mode, data: Data): boolean {
 
 /** A settled mode that has no news is left as it is. */
 export function fitModes(setup: Setup, history: History, known: readonly Mode[], random: Random): Mode[] {
-  const { method } = setup;
   const old = known[0]?.fit.density.space ?? setup.space;
   const seen = history.data(old);
   const best = seen.records[rank(seen, known[0]?.fit.temperature ?? 1).order[0]].point;
@@ -67,16 +65,14 @@ export function fitModes(setup: Setup, history: History, known: readonly Mode[],
           temperature: known[0].fit.temperature,
         }
       : { particles: firstParticles(setup, space, data) };
-    return [measure(method.fitter(guess, { space, data }, random), data)];
+    return [measure(setup.method.fitter(guess, { space, data }, random), data)];
   }
   // A mode whose peak has come into the bulk of an earlier one is that one.
   const isApart = (mode: Mode, m: number): boolean =>
     known
       .slice(0, m)
       .every(({ gaussian }) => gaussian.distances(fromRows([peakOf(mode.data)]))[0] > bulkDepth(space.dimension));
-  const parts = known
-    .filter(isApart)
-    .flatMap((mode) => (method.search.length > 0 ? split(mode, data.values.length) : mode));
+  const parts = known.filter(isApart);
   // A cell that is left with no value is dropped, which only adds to the others.
   const before = ownersOf(
     parts.map(({ gaussian }) => gaussian),

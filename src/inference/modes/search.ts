@@ -21,12 +21,14 @@ export type SearchStage = (context: SearchContext, state: SearchState, random: R
 export const imageStage: SearchStage = ({ space, modes, inputs, effort }, state) => {
   if (state.imaged >= modes.length || !isOn('images')) return undefined;
   const seen = new Set<string>();
+  // An exact fit rules out a true image, but not a narrower mode there. In a plane, probes are spent on those anyway.
+  const seeksNarrow = inputs.length <= 2 && modes[0].fit.density.surrogate.isExact;
   const images = modes.slice(state.imaged).flatMap((of) => {
     const open = symmetriesOf(space, inputs).flatMap((symmetry) => {
       const image = imagesOf(space, symmetry, fromRows([peakOf(of.data)]));
       const isNew = !seen.has(String(image.data)) && seen.add(String(image.data));
       const isOpen = isNew && space.logPrior(image)[0] > -Infinity && isFar(modes, image);
-      if (!isOpen || of.fit.density.surrogate.extrapolatesTo(image)) return [];
+      if (!isOpen || (!seeksNarrow && of.fit.density.surrogate.extrapolatesTo(image))) return [];
       return [{ choice: { point: image.data, purpose: 'search' as const }, symmetry, of }];
     });
     return open.slice(0, Math.ceil(effort * bulkDepth(inputs.length)));

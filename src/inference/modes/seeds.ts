@@ -29,11 +29,17 @@ export const priorMetric = ({ widths }: Space, indices: readonly number[]): Gaus
     diagonal(widths.map((width, k) => (indices.includes(k) ? width : width / Number.EPSILON) ** 2)),
   );
 
-/** The drop at each point if every mode were as Gaussian as its particles. */
+/**
+ * The drop at each point if every mode were as Gaussian as its particles. A mode's proposal follows its shape, but may
+ * have stretched toward the very values that are signs of another, so the deeper of the two counts.
+ */
 export function gaussianDrops(modes: readonly Mode[], points: Matrix): Float64Array {
-  const squares = vector(points.rows, () => Infinity);
-  for (const { fit } of modes) for (const { gaussian } of fit.proposal) gaussian.lowerToDistances(squares, points);
-  return squares.map((square) => (square * temperingMargin(points.columns)) / 2);
+  const [hot, cold] = [modes.flatMap(({ fit }) => fit.proposal), modes].map((parts) => {
+    const squares = vector(points.rows, () => Infinity);
+    for (const { gaussian } of parts) gaussian.lowerToDistances(squares, points);
+    return squares;
+  });
+  return hot.map((square, i) => Math.max(square * temperingMargin(points.columns), cold[i]) / 2);
 }
 
 export const isFar = (modes: readonly Mode[], point: Matrix): boolean =>
@@ -58,31 +64,23 @@ export function seedsOf(
   const depth = bulkDepth(data.points.columns);
   const expected = gaussianDrops(modes, data.points);
 
-  /** The far evaluations that stand out from the others' ratios of these drops to their own. */
-  const outliersOf = (supposed: Float64Array): number[] => {
-    const ratios = Float64Array.from(order, (i) => Math.log(supposed[i] / Math.max(drops[i], 1)));
-    const outer = ratios.filter((_, j) => supposed[order[j]] > DEPTH.near * depth);
-    const median = quantile(outer, 0.5);
-    const scatter = Math.max(
-      LEAST_SCATTER,
-      quantile(
-        outer.map((ratio) => Math.abs(ratio - median)),
-        0.5,
-      ),
-    );
-    const least = isEager ? OUTLIER / 2 : scatter < MOST_SCATTER ? OUTLIER : Infinity;
-    // Nearer the peak, a skewed mode's own tail stands out as much.
-    return order.filter((i, j) => drops[i] > DEPTH.near * depth && ratios[j] - Math.max(0, median) > least * scatter);
-  };
-  // The mixtures follow a mode's shape, but may have stretched toward the very values that are signs.
-  const squares = vector(drops.length, () => Infinity);
-  for (const { gaussian } of modes) gaussian.lowerToDistances(squares, data.points);
-  const outliers = new Set([expected, squares.map((square) => square / 2)].flatMap(outliersOf));
+  const far = order.filter((i) => expected[i] > DEPTH.near * depth);
+  const ratios = Float64Array.from(far, (i) => Math.log(expected[i] / Math.max(drops[i], 1)));
+  const median = quantile(ratios, 0.5);
+  const scatter = Math.max(
+    LEAST_SCATTER,
+    quantile(
+      ratios.map((ratio) => Math.abs(ratio - median)),
+      0.5,
+    ),
+  );
+  const least = isEager ? OUTLIER / 2 : scatter < MOST_SCATTER ? OUTLIER : Infinity;
   const toPeaks = peaks.map((peak) => metric.moved(peak, 1).distances(data.points));
   const toNearest = vector(drops.length, (i) => Math.min(...toPeaks.map((distances) => distances[i])));
-  return order.flatMap((index): Seed[] => {
-    const isUnexplained = expected[index] > Math.max(DEPTH.near * depth, SEARCH.unexplained * drops[index]);
-    const isOutlier = outliers.has(index);
+  return far.flatMap((index, j): Seed[] => {
+    const isUnexplained = ratios[j] > Math.log(SEARCH.unexplained);
+    // Nearer the peak, a skewed mode's own tail stands out as much.
+    const isOutlier = drops[index] > DEPTH.near * depth && ratios[j] - Math.max(0, median) > least * scatter;
     if (!(isUnexplained || isOutlier) || toNearest[index] === 0 || modes.some((mode) => explains(mode, data, index)))
       return [];
     const toSeed = metric.moved(row(data.points, index), 1).distances(data.points);

@@ -51,6 +51,8 @@ export const TEMPERING = {
   accurateShare: 0.6,
   /** The drift of the mass, as a divergence for each dimension, at which it has settled. */
   settledDrift: 0.25,
+  /** The share of the whitening's points that the best evaluations make up while the surrogate is inaccurate. */
+  bestShare: 0.25,
   /** The share of a batch that goes uphill, until the peak is reached. */
   uphillShare: 0.6,
   /** The best value is still rising if it gained a nat in this last share of the run. */
@@ -97,6 +99,8 @@ export const CHECKS = {
   span: 4,
   /** After equal values, the prior is covered with this many points and half as many for each parameter. */
   plateauPoints: 40,
+  /** Noise above this sd biases an answer. */
+  notableNoise: 0.3,
   /** A final sample worth fewer draws than this cannot be relied on. */
   leastSample: 600,
   /** A classifier is believed after this many right answers running: for one flat wall, and for each dimension else. */
@@ -161,6 +165,8 @@ export const DERIVED = {
 
 export const RULES = [
   'cliffs',
+  'dropUseless',
+  'bestPoints',
 
   'ceiling',
   'sdLimit',

@@ -30,6 +30,18 @@ test('equal values start a search of the prior, which finds a dip that the first
   expect(posterior.summary().t.sd).toBeLessThan(0.12);
 });
 
+test.each([1, 2, 3])('a lone high value on the side of a peak in a plateau leads to its top (%d)', async (seed) => {
+  const logLikelihood = ({ t }) => 280 * Math.exp(-(((t - 62.5) / 0.3) ** 2) / 2);
+  const previous = [62.56, ...Array.from({ length: 32 }, (_, i) => 1 + 3.1 * i)].map((t) => ({
+    point: { t },
+    value: logLikelihood({ t }),
+  }));
+  const { converged, modes } = await run({ parameters: { t: [0, 100] }, logLikelihood, previous, seed, search: 0 });
+  expect(converged).toBe(true);
+  expect(Math.abs(modes[0].summary.t.mean - 62.5)).toBeLessThan(0.004);
+  expect(modes[0].summary.t.sd / (0.3 / Math.sqrt(280))).toBeCloseTo(1, 0.7);
+});
+
 test('a likelihood that really is flat ends with a warning, after a search', async () => {
   const posterior = await run({ parameters: { t: [0, 1] }, logLikelihood: () => 3 });
   expect(posterior.evaluations).toBeGreaterThanOrEqual(60);

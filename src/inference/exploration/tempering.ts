@@ -1,10 +1,10 @@
 // Fits a mode of a scalar log likelihood. The surrogate models a flattened likelihood inside a trust region, and the
 // temperature falls to 1 as it becomes accurate.
 import { Gaussian } from '../../numerics/gaussian.js';
-import { clamp } from '../../numerics/matrix.js';
+import { clamp, concatenate, selectRows, stack, vector } from '../../numerics/matrix.js';
 import type { Random } from '../../numerics/random.js';
 import { quantile } from '../../numerics/statistics.js';
-
+import type { Population } from '../../sampling/smc.js';
 import { localSearch } from '../acquisition/local-search.js';
 import { type Data, rank } from '../data.js';
 import type { FitContext, ModeFit, ModeFitter, SurrogateFit } from '../parts.js';
@@ -46,6 +46,17 @@ function nextRadius({ radius, model, temperature }: State, data: Data): number {
   return clamp(radius * factor, TRUST_REGION.least, TRUST_REGION.full);
 }
 
+/** Particles with the best evaluations mixed in: an inaccurate surrogate must not drag the whitening off its data. */
+function withBestPoints({ points }: Population, data: Data, temperature: number): WeightedPoints {
+  if (!isOn('bestPoints')) return { points };
+  const best = selectRows(data.points, rank(data, temperature).order.slice(0, points.columns + 2));
+  const weights = concatenate(
+    vector(points.rows, () => (1 - TEMPERING.bestShare) / points.rows),
+    vector(best.rows, () => TEMPERING.bestShare / best.rows),
+  );
+  return { points: stack(points, best), weights };
+}
+
 /** The symmetrised Kullback–Leibler divergence between the Gaussians of two sets of points, for each dimension. */
 function driftBetween(a: WeightedPoints, b: WeightedPoints): number {
   const meanSquare = (from: WeightedPoints, { points, weights }: WeightedPoints): number =>
@@ -67,12 +78,15 @@ function coolWithin(
   random: Random,
 ) {
   const { temperature } = range;
+  const d = data.points.columns;
   const usual = quantile(sdsAt(free, before.particles.points), 0.5);
-  const sd = TRUST_REGION.maxSd * clamp(usual, temperature, (temperature * bulkDepth(data.points.columns)) / 2);
+  const sd = TRUST_REGION.maxSd * clamp(usual, temperature, (temperature * bulkDepth(d)) / 2);
   if (!before.isLimited) {
     const cooled = cool(free, data, before.proposal, range, random);
     const sds = sdsAt(free, cooled.populations[cooled.populations.length - 1].points);
-    if (!(isOn('sdLimit') && quantile(sds, 1 - TRUST_REGION.pressed) > sd))
+    // Around a lone high value the surrogate is unsure everywhere, and a limit would pin the particles to the low ones.
+    const near = rank(data, temperature).drops.filter((drop) => drop < DEPTH.trusted * bulkDepth(d));
+    if (!(isOn('sdLimit') && near.length > quadraticTerms(d) + d && quantile(sds, 1 - TRUST_REGION.pressed) > sd))
       return { ...cooled, density: free, isLimited: false };
   }
   const density = withSdLimit(free, { sd, temperature });
@@ -100,7 +114,7 @@ function pass(before: State, context: FitContext, random: Random): Required<Stat
   const isHeld = cooled.pressure >= TRUST_REGION.pressed;
   const mayHeat = !isHeld || (!cooled.isAccurate && last.beta * hottest > 1);
   const temperature = Math.min(1 / last.beta, mayHeat ? Infinity : from);
-  const particles = { points: last.points };
+  const particles = cooled.isAccurate && !isHeld ? { points: last.points } : withBestPoints(last, data, temperature);
   const proposal = adapted(temperature === 1 ? before.proposal : undefined, hot, random);
   return {
     ...cooled,

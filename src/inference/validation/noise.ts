@@ -1,7 +1,7 @@
 import { row } from '../../numerics/matrix.js';
 import { rank, restricted } from '../data.js';
 import type { ValidationCheck } from '../parts.js';
-import { bulkDepth } from '../tuning.js';
+import { bulkDepth, CHECKS } from '../tuning.js';
 import { hasPlateau, plateauPoints } from './plateau.js';
 
 /** Noise above this sd could be hiding structure that matters. It is tested by this many replicates. */
@@ -18,7 +18,8 @@ export const noiseCheck: ValidationCheck = {
     // Equal values in the bulk rule noise out, so the surrogate has blurred a jump, and needs more values.
     const bulk = restricted(data, (i) => data.values[i] > data.best - bulkDepth(points.columns));
     if (hasPlateau(bulk)) {
-      if (outcomes.length >= 2 * plateauPoints(points.columns)) return [];
+      const isSlight = fit.density.surrogate.learnedNoiseSd < CHECKS.notableNoise;
+      if (isSlight && outcomes.length >= 2 * plateauPoints(points.columns)) return [];
       const count = plateauPoints(points.columns) / 2;
       return Array.from({ length: count }, (_, i) => ({ point: row(points, i), purpose: 'learn' }));
     }

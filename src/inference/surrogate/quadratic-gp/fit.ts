@@ -8,7 +8,7 @@ import { classifierOf } from '../classifier.js';
 import type { SurrogatePosterior } from '../density.js';
 import { UnionOfBalls } from '../trust-region.js';
 import { type WeightedPoints, whiteningOf } from '../whitening.js';
-import { type Training, thinned } from './model.js';
+import { THETA, type Training, thinned } from './model.js';
 import { type Fitted, refit } from './model-selection.js';
 import { noiseBias } from './noise-bias.js';
 import { reparameterise } from './optimise.js';
@@ -81,6 +81,11 @@ function isRefitDue({ fittedAt, seen, gp }: Model, { data, isStale }: Context): 
   return n <= ALWAYS_REFIT || mayBeExact || Math.abs(n / fittedAt - 1) >= (isStale || isSurprised ? soonest : usual);
 }
 
+/** A value whose shaping noise has grown to the trusted depth teaches nothing. The scale is taken as at most this. */
+const STEEPEST_SHAPING = 0.01;
+/** The best are always kept: this many times those that fix the quadratic, and some more. */
+const KEPT = { times: 1.5, more: 10 };
+
 function learn(
   previous: Model | undefined,
   context: Context,
@@ -88,6 +93,7 @@ function learn(
   order: readonly number[],
 ): Omit<Model, 'density'> {
   const { space, data, particles, temperature } = context;
+  const d = space.dimension;
   const counts = { seen: data.values.length, finite: data.finite };
   const isDue = !previous || isRefitDue(previous, context);
   if (!isDue && previous.gp.scaling.temperature === temperature) {
@@ -101,8 +107,14 @@ function learn(
       };
   }
   const scaling = { reference: data.values[order[0]], temperature };
+  const shaping =
+    previous && isOn('dropUseless')
+      ? Math.min(STEEPEST_SHAPING, Math.exp(previous.fitted.hyper.theta[THETA.shaping]))
+      : 0;
+  const isUseful = (i: number, place: number): boolean =>
+    place < KEPT.times * quadraticTerms(d) + KEPT.more || shaping * drops[i] ** 1.5 < DEPTH.trusted * bulkDepth(d);
   const bias = previous && temperature === 1 && isOn('noiseBias') ? noiseBias(previous.gp) : undefined;
-  const problem = { space, particles, training: trainingOf(data, order, drops, scaling, bias) };
+  const problem = { space, particles, training: trainingOf(data, order.filter(isUseful), drops, scaling, bias) };
   const fitted = isDue
     ? refit(previous?.fitted, { ...problem, training: thinned(problem.training) })
     : { ...previous.fitted, hyper: reparameterise(previous.fitted.hyper, problem) };

@@ -4,11 +4,9 @@ import { Gaussian } from '../../../numerics/gaussian.js';
 import { clamp, dot, type Matrix, row, selectRows, vector } from '../../../numerics/matrix.js';
 import { moments } from '../../../numerics/moments.js';
 import { average, indicesWhere } from '../../../numerics/statistics.js';
-import { quadraticTerms, SEARCH } from '../../tuning.js';
+import { CHECKS, quadraticTerms, SEARCH } from '../../tuning.js';
 import type { QuadraticGp } from './quadratic-gp.js';
 
-/** Below this sd the bias does not matter. */
-const NOTABLE_NOISE = 0.3;
 /** The fit takes so many steps of Fisher scoring, and moves log σ² by at most this much. */
 const STEPS = 4;
 const MAX_TILT = 2;
@@ -17,7 +15,7 @@ const MAX_TILT = 2;
 export function noiseBias(gp: QuadraticGp): ((points: Matrix) => Float64Array) | undefined {
   const { points, shapingNoise } = gp.training;
   const near = indicesWhere(points.rows, (i) => shapingNoise[i] === 0);
-  if (gp.learnedNoiseSd < NOTABLE_NOISE || near.length < SEARCH.smoothPeak * quadraticTerms(points.columns))
+  if (gp.learnedNoiseSd < CHECKS.notableNoise || near.length < SEARCH.smoothPeak * quadraticTerms(points.columns))
     return undefined;
   const { residual, variance } = gp.gp.leaveOneOut();
   const squares = vector(near.length, (j) => residual[near[j]] ** 2 / variance[near[j]]);

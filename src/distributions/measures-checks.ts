@@ -1,5 +1,5 @@
 // Checks of boxes and covariances, which measures and kernels share.
-import { cholesky } from '../linalg/cholesky.js';
+import { factorOf } from '../linalg/cholesky.js';
 import { checkFinite, checkInterval, checkPoints, isList, show } from '../numerics/checks.js';
 import { toRows } from '../numerics/matrix.js';
 import { NotPositiveDefiniteError } from '../wasm/linalg.js';
@@ -46,7 +46,7 @@ export function checkCovariance(name: string, value: unknown, size?: number): nu
     }
   }
   try {
-    cholesky(entries.data, d);
+    factorOf(entries.data, d);
   } catch (cause) {
     if (!(cause instanceof NotPositiveDefiniteError)) throw cause;
     throw new RangeError(

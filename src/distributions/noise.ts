@@ -1,5 +1,5 @@
 // The distribution of one group of data about a simulator's output, for each family of likelihood.
-import { Cholesky } from '../linalg/cholesky.js';
+import { Factor } from '../linalg/cholesky.js';
 import { matrix, sum, vector } from '../numerics/matrix.js';
 import type { Random } from '../numerics/random.js';
 import { LOG_SQRT_TWO_PI, logBeta, logGamma } from '../numerics/special.js';
@@ -78,7 +78,7 @@ function correlatedGaussian(group: Group, covariance: readonly ArrayLike<number>
       n,
     );
   const factor = factorOf(kept);
-  const level = -new Cholesky(factor).logDeterminant / 2 - y.length * LOG_SQRT_TWO_PI;
+  const level = -new Factor(factor).logDeterminant / 2 - y.length * LOG_SQRT_TWO_PI;
   const residuals = new Float64Array(y.length);
   let whole = kept.length === covariance.length ? factor : undefined;
   return {

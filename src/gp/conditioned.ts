@@ -1,4 +1,4 @@
-import { Cholesky } from '../linalg/cholesky.js';
+import { Factor } from '../linalg/cholesky.js';
 import { concatenate, dot, type Matrix, matrix, stack, vector } from '../numerics/matrix.js';
 import type { Triangle } from '../wasm/arena.js';
 import {
@@ -39,7 +39,7 @@ export interface Observations {
  * this one; it checks nothing and scales nothing.
  */
 export class Conditioned {
-  readonly factor: Cholesky;
+  readonly factor: Factor;
   /** K⁻¹y. */
   readonly weights: Float64Array;
 
@@ -50,7 +50,7 @@ export class Conditioned {
     readonly jitter: number,
     triangle: Triangle,
   ) {
-    this.factor = new Cholesky(triangle);
+    this.factor = new Factor(triangle);
     this.weights = solveVector(triangle, data.y, 'both');
   }
 

@@ -60,10 +60,10 @@ export class Space {
   readonly upper: Float64Array;
   /** About the sd of the prior along each axis. */
   readonly widths: Float64Array;
-  private readonly axes: readonly Axis[];
+  readonly #axes: readonly Axis[];
   /** The log density of the uniform priors together, and the parameters that have another prior. */
-  private readonly level: number;
-  private readonly shaped: readonly number[];
+  readonly #level: number;
+  readonly #shaped: readonly number[];
 
   constructor(
     readonly parameters: ParameterSet,
@@ -72,10 +72,10 @@ export class Space {
   ) {
     const { layout, priors } = parameters;
     [this.layout, this.names, this.priors, this.dimension] = [layout, layout.names, priors, priors.length];
-    this.axes = priors.map((prior, k) => axisOf(prior, cuts[k]));
+    this.#axes = priors.map((prior, k) => axisOf(prior, cuts[k]));
     const end = (k: number, x: number): number => {
       if (priors[k].periodic) return x - priors[k].lower + cuts[k];
-      return this.axes[k].fromValue(x);
+      return this.#axes[k].fromValue(x);
     };
     this.lower = Float64Array.from(priors, (prior, k) => end(k, prior.lower));
     this.upper = Float64Array.from(priors, (prior, k) => end(k, prior.upper));
@@ -84,22 +84,22 @@ export class Space {
       ({ quantile }, k) => Math.abs(end(k, quantile(0.84)) - end(k, quantile(0.16))) / 2,
     );
     const isFlat = (prior: Prior): boolean => prior.family === 'uniform' || prior.periodic;
-    this.level = priors.filter(isFlat).reduce((total, prior) => total - Math.log(prior.upper - prior.lower), 0);
-    this.shaped = priors.flatMap((prior, k) => (isFlat(prior) ? [] : k));
+    this.#level = priors.filter(isFlat).reduce((total, prior) => total - Math.log(prior.upper - prior.lower), 0);
+    this.#shaped = priors.flatMap((prior, k) => (isFlat(prior) ? [] : k));
   }
 
   /** Parameter values, one point a row, to working coordinates. */
   toWorking(values: Matrix): Matrix {
-    return this.map(values, (x, k) => this.axes[k].fromValue(x));
+    return this.#map(values, (x, k) => this.#axes[k].fromValue(x));
   }
 
   toValues(points: Matrix): Matrix {
-    return this.map(points, (u, k) => this.value(u, k));
+    return this.#map(points, (u, k) => this.#value(u, k));
   }
 
   /** Points spread as the prior is, from points spread over the unit cube. */
   fromProbabilities(probabilities: Matrix): Matrix {
-    return this.toWorking(this.parameters.correlate(this.map(probabilities, (p, k) => this.priors[k].quantile(p))));
+    return this.toWorking(this.parameters.correlate(this.#map(probabilities, (p, k) => this.priors[k].quantile(p))));
   }
 
   valuesOf(point: Point): number[] {
@@ -115,13 +115,14 @@ export class Space {
     const { rows, columns: d, data } = points;
     const densities = new Float64Array(rows);
     for (let i = 0; i < rows; i++) {
-      let total = this.level;
+      let total = this.#level;
       for (let k = 0; k < d; k++)
         if (!(data[i * d + k] >= this.lower[k] && data[i * d + k] <= this.upper[k])) total = -Infinity;
-      for (const k of total > -Infinity ? this.shaped : []) {
-        total += this.priors[k].logDensity(this.value(data[i * d + k], k)) + this.axes[k].logJacobian(data[i * d + k]);
+      for (const k of total > -Infinity ? this.#shaped : []) {
+        total +=
+          this.priors[k].logDensity(this.#value(data[i * d + k], k)) + this.#axes[k].logJacobian(data[i * d + k]);
       }
-      if (this.joint && total > -Infinity) total += this.logJoint(this.joint, row(points, i));
+      if (this.joint && total > -Infinity) total += this.#logJoint(this.joint, row(points, i));
       densities[i] = total < Infinity ? total : -Infinity;
     }
     // A normal's working coordinates are its values.
@@ -139,7 +140,7 @@ export class Space {
     return a.map((from, k) => {
       const { periodic, lower, upper } = this.priors[k];
       if (!periodic) return from + share * (b[k] - from);
-      return this.axes[k].fromValue(
+      return this.#axes[k].fromValue(
         from + share * (b[k] - from - (upper - lower) * Math.round((b[k] - from) / (upper - lower))),
       );
     });
@@ -153,24 +154,24 @@ export class Space {
   /** This space or, if a periodic parameter of `best` is nearer its cut than a quarter turn, one cut opposite it. */
   centredOn(best: ArrayLike<number>): Space {
     const cuts = this.priors.map(({ periodic, lower, upper }, k) => {
-      const turns = (this.axes[k].fromValue(best[k]) - this.cuts[k]) / (upper - lower);
+      const turns = (this.#axes[k].fromValue(best[k]) - this.cuts[k]) / (upper - lower);
       return periodic && Math.abs(turns - 0.5) > 0.25 ? best[k] - (upper - lower) / 2 : this.cuts[k];
     });
     return cuts.every((cut, k) => cut === this.cuts[k]) ? this : new Space(this.parameters, this.joint, cuts);
   }
 
-  private value(u: number, k: number): number {
-    return clamp(this.axes[k].toValue(u), this.priors[k].lower, this.priors[k].upper);
+  #value(u: number, k: number): number {
+    return clamp(this.#axes[k].toValue(u), this.priors[k].lower, this.priors[k].upper);
   }
 
-  private logJoint(joint: JointPrior, u: Float64Array): number {
-    const point = this.named(u.map((coordinate, k) => this.value(coordinate, k)));
+  #logJoint(joint: JointPrior, u: Float64Array): number {
+    const point = this.named(u.map((coordinate, k) => this.#value(coordinate, k)));
     const value = joint(point);
     if (typeof value === 'number' && value !== Infinity) return Number.isNaN(value) ? -Infinity : value;
     throw new TypeError(`logPrior returned ${show(value)} at ${show(point)}; it must return a number, or -Infinity`);
   }
 
-  private map({ rows, columns, data }: Matrix, f: (entry: number, k: number) => number): Matrix {
+  #map({ rows, columns, data }: Matrix, f: (entry: number, k: number) => number): Matrix {
     const result = matrix(rows, columns);
     for (let i = 0, at = 0; i < rows; i++) for (let k = 0; k < columns; k++, at++) result.data[at] = f(data[at], k);
     return result;

@@ -1,4 +1,4 @@
-import { cholesky } from '../linalg/cholesky.js';
+import { factorOf } from '../linalg/cholesky.js';
 import { checkInteger, checkPositive } from '../numerics/checks.js';
 import { dot, fromRows } from '../numerics/matrix.js';
 import { type EvaluationRecord, isUsable } from './records.js';
@@ -82,7 +82,7 @@ const correctPredictions = ({
 /** KL(a ‖ b) between Gaussians. */
 function gaussianKl(a: RunState['rounds'][number], b: RunState['rounds'][number]): number {
   const d = a.mean.length;
-  const [own, other] = [a, b].map(({ covariance }) => cholesky(fromRows(covariance).data, d));
+  const [own, other] = [a, b].map(({ covariance }) => factorOf(fromRows(covariance).data, d));
   const shift = other.solveLower(a.mean.map((value, k) => value - b.mean[k]));
   const ratio = other.solveLower(own.lower(), d);
   return (dot(ratio, ratio) + dot(shift, shift) - d + other.logDeterminant - own.logDeterminant) / 2;

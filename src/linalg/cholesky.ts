@@ -3,8 +3,8 @@ import { matrix, transpose } from '../numerics/matrix.js';
 import { checkRows, type Triangle, triangleIndex } from '../wasm/arena.js';
 import { addOuterProduct, appendRow, factorise, invert, type Side, solveRows, solveVector } from '../wasm/linalg.js';
 
-/** The factor L of a positive definite matrix A = L Lᵀ. It never changes: each update returns a new factor. */
-export class Cholesky {
+/** The factor L of a positive definite matrix A = L Lᵀ, without the updates, which the models do not need. */
+export class Factor {
   /** Use `cholesky` to make one. */
   constructor(readonly triangle: Triangle) {}
 
@@ -21,22 +21,17 @@ export class Cholesky {
 
   /** A⁻¹ b, for a vector b or a row-major matrix of n rows and `columns` right-hand sides. */
   solve(b: ArrayLike<number>, columns = 1): Float64Array {
-    return this.solveSide(b, columns, 'both');
+    return this.#solveSide(b, columns, 'both');
   }
 
   /** L⁻¹ b, with b as in `solve`. */
   solveLower(b: ArrayLike<number>, columns = 1): Float64Array {
-    return this.solveSide(b, columns, 'lower');
+    return this.#solveSide(b, columns, 'lower');
   }
 
   /** L⁻ᵀ b, with b as in `solve`. */
   solveUpper(b: ArrayLike<number>, columns = 1): Float64Array {
-    return this.solveSide(b, columns, 'upper');
-  }
-
-  /** A⁻¹, row-major. */
-  inverse(): Float64Array {
-    return invert(this.triangle).data;
+    return this.#solveSide(b, columns, 'upper');
   }
 
   /** L, row-major, with zeros above the diagonal. */
@@ -48,6 +43,20 @@ export class Cholesky {
       for (let k = 0; k <= i; k++) lower[i * n + k] = panels[start + 4 * k];
     }
     return lower;
+  }
+
+  #solveSide(b: ArrayLike<number>, columns: number, side: Side): Float64Array {
+    const values = checkVector('b', b, this.size * checkInteger('columns', columns, 1));
+    if (columns === 1) return solveVector(this.triangle, values, side);
+    return transpose(solveRows(this.triangle, transpose(matrix(this.size, columns, values)), side)).data;
+  }
+}
+
+/** The factor L of a positive definite matrix A = L Lᵀ. It never changes: each update returns a new factor. */
+export class Cholesky extends Factor {
+  /** A⁻¹, row-major. */
+  inverse(): Float64Array {
+    return invert(this.triangle).data;
   }
 
   /** The factor of A with one more row and column, in O(n²). `row` has n + 1 entries, the last on the diagonal. */
@@ -64,12 +73,12 @@ export class Cholesky {
   downdate(v: ArrayLike<number>): Cholesky {
     return new Cholesky(addOuterProduct(this.triangle, checkVector('v', v, this.size), -1));
   }
+}
 
-  private solveSide(b: ArrayLike<number>, columns: number, side: Side): Float64Array {
-    const values = checkVector('b', b, this.size * checkInteger('columns', columns, 1));
-    if (columns === 1) return solveVector(this.triangle, values, side);
-    return transpose(solveRows(this.triangle, transpose(matrix(this.size, columns, values)), side)).data;
-  }
+/** `cholesky` for the models, which checks nothing but the size. */
+export function factorOf(a: Float64Array, n: number): Factor {
+  checkRows(n);
+  return new Factor(factorise(a, n));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { cholesky } from '../linalg/cholesky.js';
+import { factorOf } from '../linalg/cholesky.js';
 import { fromRows, type Matrix, matrix, squaredNorms, vector } from './matrix.js';
 import { type Moments, moments } from './moments.js';
 import type { Random } from './random.js';
@@ -24,7 +24,7 @@ export class Gaussian implements Moments {
     const ridged = covariance.data.map((entry, at) =>
       at % (d + 1) === 0 ? entry * (1 + ridge) + spacing(at % d) : entry,
     );
-    const factor = cholesky(ridged, d);
+    const factor = factorOf(ridged, d);
     this.lower = factor.lower();
     this.logVolume = factor.logDeterminant / 2;
   }

@@ -17,18 +17,18 @@ export const drawSeed = (): number => Math.floor(Math.random() * TWO_TO_32);
 
 /** Seeded random numbers. One seed has many independent streams, named by further integers. */
 export class Random {
-  private readonly generator: RandomGenerator;
-  private spareNormal = Number.NaN;
+  readonly #generator: RandomGenerator;
+  #spareNormal = Number.NaN;
 
   constructor(seed: number, ...stream: number[]) {
     const key = [seed % TWO_TO_32, Math.floor(seed / TWO_TO_32), ...stream];
     const state = [1, 2, 3, 4].map((word) => key.reduce((h, part) => hash32((h ^ part) + GOLDEN_STEP), word));
-    this.generator = xoroshiro128plusFromState(state);
+    this.#generator = xoroshiro128plusFromState(state);
   }
 
   /** Uniform on (0, 1); never either end. */
   uniform(): number {
-    return ((this.generator.next() >>> 0) + 0.5) / TWO_TO_32;
+    return ((this.#generator.next() >>> 0) + 0.5) / TWO_TO_32;
   }
 
   /** Uniform on 0, 1, …, count − 1. */
@@ -38,9 +38,9 @@ export class Random {
 
   /** Standard normal, by Marsaglia's polar method, which yields two at a time. */
   normal(): number {
-    const spare = this.spareNormal;
+    const spare = this.#spareNormal;
     if (!Number.isNaN(spare)) {
-      this.spareNormal = Number.NaN;
+      this.#spareNormal = Number.NaN;
       return spare;
     }
     for (;;) {
@@ -49,7 +49,7 @@ export class Random {
       const square = u * u + v * v;
       if (square >= 1) continue;
       const scale = Math.sqrt((-2 * Math.log(square)) / square);
-      this.spareNormal = v * scale;
+      this.#spareNormal = v * scale;
       return u * scale;
     }
   }

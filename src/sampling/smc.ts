@@ -116,9 +116,9 @@ function stepLength(slopes: Float64Array, most: number): number {
 
 export class Sampler {
   /** Step sizes of the two kinds of move. */
-  private turn = 1;
-  private stride = 0.7;
-  private components = 1;
+  #turn = 1;
+  #stride = 0.7;
+  #components = 1;
 
   constructor(
     private readonly target: Target,
@@ -143,7 +143,7 @@ export class Sampler {
       logMass += logSumExp(logWeights) - Math.log(count);
       // A proposal that fits gives few copies, which need no spreading.
       if (step === 1 && effectiveSize(normalise(logWeights)) > FITTING * count) {
-        return { ...this.resample(particles, logWeights, count), beta, logMass };
+        return { ...this.#resample(particles, logWeights, count), beta, logMass };
       }
       particles = this.resampleMove(particles, logWeights, count, (scored) => {
         const density = logDensity(scored, beta);
@@ -176,17 +176,17 @@ export class Sampler {
     density: (scored: Particles) => Float64Array,
   ): Particles {
     const { random } = this;
-    const particles = this.resample(weighted, logWeights, count);
+    const particles = this.#resample(weighted, logWeights, count);
     const { columns: d, data } = particles.points;
     const current = density(particles);
     // On a thin curved ridge one Gaussian fits nowhere, and its steps shrink. Each stretch then gets its own.
-    if (this.components === 1 && this.turn < SHORT_TURN) [this.components, this.turn] = [RIDGE_COMPONENTS, 1];
-    const mixture = this.guide ?? fitMixture(particles.points, this.components, random);
+    if (this.#components === 1 && this.#turn < SHORT_TURN) [this.#components, this.#turn] = [RIDGE_COMPONENTS, 1];
+    const mixture = this.guide ?? fitMixture(particles.points, this.#components, random);
     for (let move = 0, made = 0; move < MAX_MOVES && made < this.moves; move++) {
       const turning = move % 2 === 0;
       const { points, logRatio } = turning
-        ? this.crankNicolson(particles.points, mixture)
-        : this.differences(particles.points);
+        ? this.#crankNicolson(particles.points, mixture)
+        : this.#differences(particles.points);
       const proposed = this.target(points);
       const next = density(proposed);
       let accepted = 0;
@@ -201,13 +201,13 @@ export class Sampler {
       }
       made += accepted;
       const change = Math.exp(2 * (accepted - ACCEPTANCE));
-      if (turning) this.turn = Math.min(1, this.turn * change);
-      else this.stride *= change;
+      if (turning) this.#turn = Math.min(1, this.#turn * change);
+      else this.#stride *= change;
     }
     return particles;
   }
 
-  private resample(weighted: Particles, logWeights: Float64Array, count: number): Particles {
+  #resample(weighted: Particles, logWeights: Float64Array, count: number): Particles {
     return select(weighted, this.random.shuffle(resample(normalise(logWeights), count, this.random.uniform())));
   }
 
@@ -215,9 +215,9 @@ export class Sampler {
    * Preconditioned Crank–Nicolson (Cotter et al., 2013): x′ = m + √(1 − t²)(x − m) + t ε, for a component drawn by its
    * share of x. That leaves the mixture invariant, and at t = 1 draws from the component afresh.
    */
-  private crankNicolson(from: Matrix, mixture: Mixture): { points: Matrix; logRatio: Float64Array } {
+  #crankNicolson(from: Matrix, mixture: Mixture): { points: Matrix; logRatio: Float64Array } {
     const { rows, columns: d, data } = from;
-    const kept = Math.sqrt(1 - this.turn ** 2);
+    const kept = Math.sqrt(1 - this.#turn ** 2);
     const points = matrix(rows, d);
     const { shares, logDensity: before } = responsibilities(mixture, from);
     for (let i = 0; i < rows; i++) {
@@ -226,18 +226,18 @@ export class Sampler {
       const { gaussian } = mixture[c];
       for (let k = 0; k < d; k++)
         points.data[i * d + k] = gaussian.mean[k] + kept * (data[i * d + k] - gaussian.mean[k]);
-      gaussian.scatter(points, i, this.turn, this.random);
+      gaussian.scatter(points, i, this.#turn, this.random);
     }
     return { points, logRatio: responsibilities(mixture, points).logDensity.map((after, i) => before[i] - after) };
   }
 
   /** Differential evolution: x′ = x + γ(a − b), for two other particles. */
-  private differences({ rows, columns: d, data }: Matrix): { points: Matrix; logRatio: Float64Array } {
+  #differences({ rows, columns: d, data }: Matrix): { points: Matrix; logRatio: Float64Array } {
     const { random } = this;
     const points = matrix(rows, d);
     for (let i = 0; i < rows; i++) {
       const [a, b] = [random.integer(rows) * d, random.integer(rows) * d];
-      const gamma = random.uniform() < JUMPS ? 1 : (2 * random.uniform() * this.stride) / Math.sqrt(d);
+      const gamma = random.uniform() < JUMPS ? 1 : (2 * random.uniform() * this.#stride) / Math.sqrt(d);
       for (let k = 0; k < d; k++) points.data[i * d + k] = data[i * d + k] + gamma * (data[a + k] - data[b + k]);
     }
     return { points, logRatio: new Float64Array(rows) };

@@ -29,23 +29,23 @@ export function priorPoints(space: Space, count: number, random: Random): Matrix
 }
 
 export class InitialDesign {
-  private readonly sobol: Sobol;
+  readonly #sobol: Sobol;
   /** For each width, points that the joint prior allows and that have not been handed out. */
-  private readonly allowed = new Map<number, Float64Array[]>();
+  readonly #allowed = new Map<number, Float64Array[]>();
 
   constructor(
     private readonly space: Space,
     private readonly start: Guess,
     random: Random,
   ) {
-    this.sobol = new Sobol(space.dimension, random);
+    this.#sobol = new Sobol(space.dimension, random);
   }
 
   /** Parameter values that the guess names outright, if it gives any single value; the rest are in the middle. */
   guess(): Matrix | undefined {
     const { names, dimension: d } = this.space;
     if (!Object.values(this.start).some((guess) => typeof guess === 'number')) return undefined;
-    const values = this.place(matrix(1, d, new Float64Array(d).fill(0.5)), 1);
+    const values = this.#place(matrix(1, d, new Float64Array(d).fill(0.5)), 1);
     for (const [k, name] of names.entries())
       if (typeof this.start[name] === 'number') values.data[k] = this.start[name];
     return this.space.logPrior(this.space.toWorking(values))[0] > -Infinity ? values : undefined;
@@ -54,17 +54,17 @@ export class InitialDesign {
   /** The next `count` sets of parameter values. The guess is scaled by `width`, and ignored if that is infinite. */
   next(count: number, width = 1): Matrix {
     const { space } = this;
-    if (!space.joint) return this.place(this.sobol.next(count), width);
-    const found = this.allowed.get(width) ?? [];
-    this.allowed.set(width, found);
+    if (!space.joint) return this.#place(this.#sobol.next(count), width);
+    const found = this.#allowed.get(width) ?? [];
+    this.#allowed.set(width, found);
     for (let blocks = 0; found.length < count; blocks++) {
       if (blocks === MOST_BLOCKS) {
         throw new RangeError(
           `the constraint or logPrior allowed ${found.length} of ${blocks * BLOCK} points tried; check it, or give a start inside it`,
         );
       }
-      const values = this.place(
-        this.sobol.next(BLOCK),
+      const values = this.#place(
+        this.#sobol.next(BLOCK),
         blocks < PATIENCE ? width : OTHER_WIDTHS[blocks % OTHER_WIDTHS.length],
       );
       const prior = space.logPrior(space.toWorking(values));
@@ -78,7 +78,7 @@ export class InitialDesign {
     return { points: this.space.toWorking(this.next(PARTICLES, width)) };
   }
 
-  private place(unit: Matrix, width: number): Matrix {
+  #place(unit: Matrix, width: number): Matrix {
     const { names, priors, dimension: d } = this.space;
     const place = (p: number, k: number): number => {
       const prior = priors[k];

@@ -34,7 +34,7 @@ function firstParticles(setup: Setup, space: Space, data: Data): WeightedPoints 
   );
 }
 
-/** Whether its evaluations have changed, other than by those of a search that neither are nor were expected in its bulk. */
+/** Whether its evaluations have changed, other than by those of a search that it predicted or that lie far down. */
 function hasNews({ fit, data: old }: Mode, data: Data): boolean {
   const floor = data.best - DEPTH.near * bulkDepth(data.points.columns);
   const matters = (i: number): boolean => {
@@ -68,11 +68,11 @@ export function fitModes(setup: Setup, history: History, known: readonly Mode[],
     return [measure(setup.method.fitter(guess, { space, data }, random), data)];
   }
   // A mode whose peak has come into the bulk of an earlier one is that one.
-  const isApart = (mode: Mode, m: number): boolean =>
+  const parts = known.filter(({ data: own }, m) =>
     known
       .slice(0, m)
-      .every(({ gaussian }) => gaussian.distances(fromRows([peakOf(mode.data)]))[0] > bulkDepth(space.dimension));
-  const parts = known.filter(isApart);
+      .every(({ gaussian }) => gaussian.distances(fromRows([peakOf(own)]))[0] > bulkDepth(space.dimension)),
+  );
   // A cell that is left with no value is dropped, which only adds to the others.
   const before = ownersOf(
     parts.map(({ gaussian }) => gaussian),

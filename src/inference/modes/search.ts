@@ -150,14 +150,15 @@ export const priorStage: SearchStage = ({ data, modes, main, known, effort }, st
   const odds = effort * peaks ** 2 * (isBounded && d < SEARCH.coverable && !hasPlateau(data) ? SEARCH.aliasOdds : 1);
   // A probe is expected to add little more than the last few did.
   const window = Math.ceil(2 * Math.sqrt(odds));
-  const added = [...state.covered, covered].map((share, j, all) => Math.abs(share - all[j - 1])).slice(-window);
+  const history = [...state.covered, covered];
+  const added = history.map((share, j) => Math.abs(share - history[j - 1])).slice(-window);
   const rate = Math.min(gain, (2 * sum(added)) / window || Infinity);
   const allowance = Math.sqrt(odds) * Math.max(SEARCH.fewestProbes, (data.values.length - state.evaluations) / 2);
   const price = SEARCH.coverageGain * Math.min(d, SEARCH.coverable) ** 2;
   if (!(isOn('coverage') && state.covered.length < allowance && rate * odds > price))
     return { state: { ...state, coverage }, isLast: true };
   return {
-    state: { ...state, coverage, covered: [...state.covered, covered] },
+    state: { ...state, coverage, covered: history },
     probes: [{ point: probe, purpose: 'search' }],
   };
 };

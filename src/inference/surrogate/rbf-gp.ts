@@ -30,7 +30,10 @@ export function fitRbfGp(
   };
   const problem = { space, particles, training };
   const cold = neutral({ kind: 'rbf', onAxes: true, scaleAxis: -1 }, problem, warm?.whitening);
-  if (n === 0) return new QuadraticGp(cold, { reference, temperature }, training);
-  const fits = (warm ? [cold, warm] : [cold]).map((start) => optimise(start, problem, FIT_STEPS));
-  return new QuadraticGp(fits[argmax(fits.map(({ score }) => score))].hyper, { reference, temperature }, training);
+  const fits = (n === 0 ? [] : warm ? [cold, warm] : [cold]).map((start) => optimise(start, problem, FIT_STEPS));
+  return new QuadraticGp(
+    fits[argmax(fits.map(({ score }) => score))]?.hyper ?? cold,
+    { reference, temperature },
+    training,
+  );
 }

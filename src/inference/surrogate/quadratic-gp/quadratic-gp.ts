@@ -26,7 +26,7 @@ const EXACT_NOISE = 5 * NOISE_FLOOR;
 
 /** The fitted model of the log likelihood, in the user's units. */
 export class QuadraticGp implements Surrogate {
-  private readonly warp: Warp;
+  readonly #warp: Warp;
 
   constructor(
     readonly hyper: Hyperparameters,
@@ -34,7 +34,7 @@ export class QuadraticGp implements Surrogate {
     readonly training: Training,
     readonly gp: Conditioned = condition(kernelTerms(hyper), observe(hyper, training)),
   ) {
-    this.warp = warpOf(hyper);
+    this.#warp = warpOf(hyper);
   }
 
   /** The sd of the scatter that it puts down to noise, beyond any that was declared. */
@@ -57,15 +57,15 @@ export class QuadraticGp implements Surrogate {
   }
 
   mean(points: Matrix): Float64Array {
-    const { warped } = this.latent(points);
-    for (let i = 0; i < warped.length; i++) warped[i] = this.unwarp(warped[i]);
+    const { warped } = this.#latent(points);
+    for (let i = 0; i < warped.length; i++) warped[i] = this.#unwarp(warped[i]);
     return warped;
   }
 
   predict(points: Matrix): { mean: Float64Array; sd: Float64Array } {
-    const latent = this.latent(points);
+    const latent = this.#latent(points);
     const sd = this.gp.variance(latent.inputs).map(Math.sqrt);
-    const { mean, slope } = this.linearise(latent, sd);
+    const { mean, slope } = this.#linearise(latent, sd);
     return { mean, sd: sd.map((value, i) => value * slope[i]) };
   }
 
@@ -91,10 +91,10 @@ export class QuadraticGp implements Surrogate {
   }
 
   covariance(points: Matrix): Matrix {
-    const latent = this.latent(points);
+    const latent = this.#latent(points);
     const covariance = this.gp.covariance(latent.inputs);
     const { rows: n, data } = covariance;
-    const { slope } = this.linearise(
+    const { slope } = this.#linearise(
       latent,
       vector(n, (i) => Math.sqrt(Math.max(0, data[i * n + i]))),
     );
@@ -102,7 +102,7 @@ export class QuadraticGp implements Surrogate {
     return covariance;
   }
 
-  private latent(points: Matrix): { inputs: Matrix; warped: Float64Array; logScale: Float64Array } {
+  #latent(points: Matrix): { inputs: Matrix; warped: Float64Array; logScale: Float64Array } {
     const { inputs, logScale, priorMean } = featuresOf(this.hyper, points);
     const warped = this.gp.mean(inputs);
     for (let i = 0; i < warped.length; i++)
@@ -111,17 +111,17 @@ export class QuadraticGp implements Surrogate {
   }
 
   /** The mean, and the log likelihood's change for each unit of the process, whose sd is given. */
-  private linearise({ warped, logScale }: { warped: Float64Array; logScale: Float64Array }, sd: Float64Array) {
-    const mean = vector(sd.length, (i) => this.unwarp(warped[i]));
+  #linearise({ warped, logScale }: { warped: Float64Array; logScale: Float64Array }, sd: Float64Array) {
+    const mean = vector(sd.length, (i) => this.#unwarp(warped[i]));
     const slope = vector(sd.length, (i) => {
       // A warp makes errors lopsided, and it is the rise that matters.
       const step = UCB_SDS * sd[i];
-      return (this.unwarp(warped[i] + step * Math.exp(logScale[i])) - mean[i]) / step || 0;
+      return (this.#unwarp(warped[i] + step * Math.exp(logScale[i])) - mean[i]) / step || 0;
     });
     return { mean, slope };
   }
 
-  private unwarp(warped: number): number {
-    return this.scaling.reference + this.scaling.temperature * this.warp.invert(warped);
+  #unwarp(warped: number): number {
+    return this.scaling.reference + this.scaling.temperature * this.#warp.invert(warped);
   }
 }

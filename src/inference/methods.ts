@@ -39,7 +39,7 @@ const scalar = (): Method => ({
   acquisition: acquisitions.varianceReduction,
   stoppingRule: stoppingRules.confirmedError(),
   checks: [plateauCheck, noiseCheck, ridgeCheck, optimisticMassCheck, boundaryCheck, failureCheck],
-  search: [imageStage, seedStage, ridgeStage({ saddle: SEARCH.scalarSaddle, fewest: 0 }), priorStage],
+  search: [imageStage, seedStage, ridgeStage({ saddle: SEARCH.scalarSaddle, recent: SEARCH.recentShare }), priorStage],
 });
 
 /** d + 1 calls give every slope of the output, and one more a measure of the error. */

@@ -3,11 +3,13 @@ import { expect, test } from 'vitest';
 import { readParameters } from '../../src/distributions/parameters.js';
 import { dataOf } from '../../src/inference/data.js';
 import { adapted } from '../../src/inference/exploration/particles.js';
+import { ridgesOf } from '../../src/inference/modes/seeds.js';
 import { Space } from '../../src/inference/space.js';
 import { finalSample } from '../../src/inference/validation/final-sample.js';
 import { probesOfDoubt } from '../../src/inference/validation/optimistic-mass.js';
+import { ridgeCheck } from '../../src/inference/validation/ridge.js';
 import { Gaussian } from '../../src/numerics/gaussian.js';
-import { dot, fromRows, identity, toRows, vector } from '../../src/numerics/matrix.js';
+import { dot, fromRows, identity, matrix, toRows, vector } from '../../src/numerics/matrix.js';
 import { Random } from '../../src/numerics/random.js';
 import { logMixture } from '../../src/sampling/mixture.js';
 import { seed } from './helpers.js';
@@ -82,4 +84,41 @@ test('doubtful mass is probed until enough probes have found none, and again onc
       [-6, -6, -6, -6, -2],
     ].map(probesAfter),
   ).toEqual([1, 0, 1]);
+});
+
+test('the ends of a ridge are probed twice, and again if one stands above its prediction', () => {
+  const space = new Space(readParameters({ x: [-9, 9], y: [-9, 9], z: [-9, 9] }));
+  const points = matrix(100, 3, new Random(seed).normals(300));
+  // The surrogate is least sure at the high end of x.
+  const predict = (at) => ({ sd: Float64Array.from(toRows(at), ([x]) => Math.exp(x)) });
+  const surrogate = { mean: ({ rows }) => new Float64Array(rows), predict, noiseSd: 0 };
+  const probesAfter = (rises) => {
+    const values = [...Array(10).fill(0), ...rises];
+    const data = { values, finite: [...values.keys()], records: values.map(() => ({ predicted: { mean: 0 } })) };
+    const mode = {
+      fit: { density: { space, surrogate } },
+      data,
+      population: { points },
+      estimate: { candidates: { points } },
+    };
+    return ridgeCheck.propose(
+      mode as never,
+      rises.map((_, j) => ({ index: 10 + j })),
+      new Random(seed),
+    );
+  };
+  expect(probesAfter([])[0].point[0]).toBeGreaterThan(1.2);
+  expect([[], [0.5, -3], [0.7, -3]].map((rises) => probesAfter(rises).length)).toEqual([2, 0, 2]);
+});
+
+test('a ridge is open while recent values are high, and far too high for the known mode', () => {
+  const space = new Space(readParameters({ x: [-20, 20] }));
+  const gaussian = new Gaussian(Float64Array.of(0), identity(1));
+  const modes = [{ gaussian, fit: { proposal: [{ gaussian }] } }];
+  const isOpen = (...pairs) => {
+    const records = [[0, 0], ...pairs].map(([x, logLikelihood]) => ({ point: { x }, logLikelihood }));
+    return ridgesOf(modes as never, dataOf(records, space), 18, 1).isOpen;
+  };
+  expect(isOpen([8, -3])).toBe(true);
+  expect([isOpen([1, -0.5]), isOpen([8, -7]), isOpen([8, -3], [9, -7])]).toEqual([false, false, false]);
 });

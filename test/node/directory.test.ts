@@ -53,7 +53,7 @@ test('a parallel run resumes with another number of slots, and once ended makes 
   const posterior = await resumableInfer({ ...options, concurrency: 2, sameModel: true });
   expect(posterior.converged).toBe(true);
   expect(posterior.summary().a.mean).toBeCloseTo(1, 1);
-  expect(new Set(posterior.records.map(({ point }) => point.a)).size).toBe(posterior.evaluations);
+  expect(new Set(posterior.records.map(({ point }) => JSON.stringify(point))).size).toBe(posterior.evaluations);
   expect(readStatus(options.directory)).toMatchObject({ state: 'converged', pending: 0 });
   calls.length = 0;
   expect(plain(await resumableInfer({ ...options, concurrency: 8 }))).toEqual(plain(posterior));

@@ -18,9 +18,11 @@ const SHRINKAGE = 0.1;
 /** An sd below this is as good as none. */
 const LEAST_SD = 0.1;
 
+/** Half the candidates start at the `tips`, which are indices of evaluations, if there are any. */
 export function frontierProbes(
   density: SurrogatePosterior,
   data: Data,
+  tips: readonly number[],
   metric: Gaussian,
   saddle: number,
   count: number,
@@ -54,7 +56,10 @@ export function frontierProbes(
   const high = order.filter((i) => drops[i] < floor);
   const points = selectRows(
     data.points,
-    vector(CANDIDATES, () => high[random.integer(high.length)]),
+    vector(CANDIDATES, (j) => {
+      const starts = j % 2 === 0 && tips.length > 0 ? tips : high;
+      return starts[random.integer(starts.length)];
+    }),
   );
   const costs = vector(points.rows, () => Infinity);
   for (let move = 0; move < MOVES; move++) {

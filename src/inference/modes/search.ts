@@ -11,7 +11,7 @@ import { coverageOf } from './coverage.js';
 import { frontierProbes } from './frontier.js';
 import { imagesOf, symmetriesOf } from './images.js';
 import { scanProbes } from './scans.js';
-import { isFar, type Seed, seedsOf } from './seeds.js';
+import { isFar, ridgesOf, type Seed, seedsOf } from './seeds.js';
 import type { SearchContext, SearchState, SearchStep } from './state.js';
 
 /** Gives the next step, which may only change the state, or undefined if the stage has nothing to do. */
@@ -118,21 +118,26 @@ export const scanStage: SearchStage = (context, state) => {
   };
 };
 
-/** Follows the main mode's ridges, down to `saddle` nats and one for each parameter. The `fewest` calls are always allowed. */
+/** Follows the main mode's ridges, down to `saddle` nats and one for each parameter. The `fewest` calls are always allowed,
+ * and with a `recent` share of the evaluations to judge by, ridges are pursued from their tips for as long as one is open. */
 export const ridgeStage =
-  ({ saddle, fewest }: { saddle: number; fewest: number }): SearchStage =>
+  ({ saddle, fewest = 0, recent = 0 }: { saddle: number; fewest?: number; recent?: number }): SearchStage =>
   (context, state, random) => {
-    const { data, main, metric, inputs } = context;
-    const isAffordable =
-      state.alongRidges < Math.max(allowanceOf(context, state) - bulkDepth(inputs.length), context.effort * fewest);
-    if (!isOn('frontier') || !isAffordable || main.fit.density.surrogate.isExact) return undefined;
+    const { data, modes, main, metric, inputs, effort } = context;
+    if (!isOn('frontier') || main.fit.density.surrogate.isExact) return undefined;
+    const n = data.values.length;
+    const { tips = [], isOpen } =
+      recent > 0 ? ridgesOf(modes, data, saddle + inputs.length, Math.min(state.alongRidges, recent * n)) : {};
+    const allowance = Math.max(allowanceOf(context, state) - bulkDepth(inputs.length), effort * fewest);
+    if (state.alongRidges >= allowance && !isOpen) return undefined;
     const scout = scoutOf(context, state);
     const probes = frontierProbes(
       scout.fit.density,
       scout.data,
+      tips,
       metric,
       saddle,
-      Math.ceil(SEARCH.batchShare * data.values.length),
+      Math.ceil(SEARCH.batchShare * n),
       random,
     );
     return probes.length > 0

@@ -45,6 +45,23 @@ export function gaussianDrops(modes: readonly Mode[], points: Matrix): Float64Ar
 export const isFar = (modes: readonly Mode[], point: Matrix): boolean =>
   gaussianDrops(modes, point)[0] > DEPTH.near * bulkDepth(point.columns);
 
+/** So many evaluations stand for the tips of ridges. */
+const TIPS = 10;
+
+/**
+ * The evaluations above a floor that stand highest for their distance from the modes. A ridge is open if one of the last
+ * `count` values is high enough to have mass, and far too high for the modes.
+ */
+export function ridgesOf(modes: readonly Mode[], data: Data, floor: number, count: number) {
+  const [expected, { drops, order }] = [gaussianDrops(modes, data.points), rank(data, 1)];
+  const limit = DEPTH.mass * bulkDepth(data.points.columns);
+  const height = (i: number): number => expected[i] / (1 + drops[i]) ** 2;
+  const high = order.filter((i) => drops[i] < floor).sort((a, b) => height(b) - height(a));
+  const isSign = (i: number): boolean =>
+    drops[i] < limit && expected[i] > SEARCH.unexplained * Math.max(drops[i], limit / 2);
+  return { tips: high.slice(0, TIPS), isOpen: high.some((i) => i >= drops.length - count && isSign(i)) };
+}
+
 /** An exact surrogate accounts for a value that it predicts to within a nat and a thousandth of its drop, however far out. */
 function explains({ fit }: Mode, data: Data, i: number): boolean {
   const { surrogate } = fit.density;

@@ -1,6 +1,7 @@
 import { factorOf } from '../linalg/cholesky.js';
 import { checkInteger, checkPositive } from '../numerics/checks.js';
-import { dot, fromRows } from '../numerics/matrix.js';
+import { dot, fromRows, matrix, transpose } from '../numerics/matrix.js';
+import { solveRows, solveVector } from '../wasm/linalg.js';
 import { type EvaluationRecord, isUsable } from './records.js';
 import { bulkDepth, DEPTH, ERROR } from './tuning.js';
 
@@ -83,8 +84,12 @@ const correctPredictions = ({
 function gaussianKl(a: RunState['rounds'][number], b: RunState['rounds'][number]): number {
   const d = a.mean.length;
   const [own, other] = [a, b].map(({ covariance }) => factorOf(fromRows(covariance).data, d));
-  const shift = other.solveLower(a.mean.map((value, k) => value - b.mean[k]));
-  const ratio = other.solveLower(own.lower(), d);
+  const shift = solveVector(
+    other.triangle,
+    a.mean.map((value, k) => value - b.mean[k]),
+    'lower',
+  );
+  const ratio = solveRows(other.triangle, transpose(matrix(d, d, own.lower())), 'lower').data;
   return (dot(ratio, ratio) + dot(shift, shift) - d + other.logDeterminant - own.logDeterminant) / 2;
 }
 

@@ -135,9 +135,11 @@ export const SEARCH = {
   step: 0.1,
   /** Those probes come in batches of this share of the evaluations. */
   batchShare: 0.04,
+  /** Past this many parameters, ridges get a falling allowance, and none beyond it. */
+  ridgeInputs: 5,
   /** A ridge is open if it gave a high value in this last share of them. */
   recentShare: 0.1,
-  /** Past this many parameters a call rules out little, and the search is not widened for them. */
+  /** From this many parameters up, a probe of the prior rules out little, and aliases are not sought hard. */
   coverable: 4,
   /** A probe of the prior must rule out this share of the places for a mode, times d². So many are always allowed. */
   coverageGain: 0.002,

@@ -3,7 +3,7 @@ import { matrix, transpose } from '../numerics/matrix.js';
 import { checkRows, type Triangle, triangleIndex } from '../wasm/arena.js';
 import { addOuterProduct, appendRow, factorise, invert, type Side, solveRows, solveVector } from '../wasm/linalg.js';
 
-/** The factor L of a positive definite matrix A = L Lᵀ, without the updates, which the models do not need. */
+/** The factor L of a positive definite matrix A = L Lᵀ, with no more than the models need. */
 export class Factor {
   /** Use `cholesky` to make one. */
   constructor(readonly triangle: Triangle) {}
@@ -19,6 +19,20 @@ export class Factor {
     return 2 * total;
   }
 
+  /** L, row-major, with zeros above the diagonal. */
+  lower(): Float64Array {
+    const { size: n, panels } = this.triangle;
+    const lower = new Float64Array(n * n);
+    for (let i = 0; i < n; i++) {
+      const start = triangleIndex(i, 0);
+      for (let k = 0; k <= i; k++) lower[i * n + k] = panels[start + 4 * k];
+    }
+    return lower;
+  }
+}
+
+/** The factor L of a positive definite matrix A = L Lᵀ. It never changes: each update returns a new factor. */
+export class Cholesky extends Factor {
   /** A⁻¹ b, for a vector b or a row-major matrix of n rows and `columns` right-hand sides. */
   solve(b: ArrayLike<number>, columns = 1): Float64Array {
     return this.#solveSide(b, columns, 'both');
@@ -34,26 +48,6 @@ export class Factor {
     return this.#solveSide(b, columns, 'upper');
   }
 
-  /** L, row-major, with zeros above the diagonal. */
-  lower(): Float64Array {
-    const { size: n, panels } = this.triangle;
-    const lower = new Float64Array(n * n);
-    for (let i = 0; i < n; i++) {
-      const start = triangleIndex(i, 0);
-      for (let k = 0; k <= i; k++) lower[i * n + k] = panels[start + 4 * k];
-    }
-    return lower;
-  }
-
-  #solveSide(b: ArrayLike<number>, columns: number, side: Side): Float64Array {
-    const values = checkVector('b', b, this.size * checkInteger('columns', columns, 1));
-    if (columns === 1) return solveVector(this.triangle, values, side);
-    return transpose(solveRows(this.triangle, transpose(matrix(this.size, columns, values)), side)).data;
-  }
-}
-
-/** The factor L of a positive definite matrix A = L Lᵀ. It never changes: each update returns a new factor. */
-export class Cholesky extends Factor {
   /** A⁻¹, row-major. */
   inverse(): Float64Array {
     return invert(this.triangle).data;
@@ -72,6 +66,12 @@ export class Cholesky extends Factor {
   /** The factor of A − v vᵀ, in O(n²). Throws `NotPositiveDefiniteError` if it has none. */
   downdate(v: ArrayLike<number>): Cholesky {
     return new Cholesky(addOuterProduct(this.triangle, checkVector('v', v, this.size), -1));
+  }
+
+  #solveSide(b: ArrayLike<number>, columns: number, side: Side): Float64Array {
+    const values = checkVector('b', b, this.size * checkInteger('columns', columns, 1));
+    if (columns === 1) return solveVector(this.triangle, values, side);
+    return transpose(solveRows(this.triangle, transpose(matrix(this.size, columns, values)), side)).data;
   }
 }
 

@@ -1,4 +1,4 @@
-import { factorOf } from '../linalg/cholesky.js';
+import { factorise, solveVector } from '../wasm/linalg.js';
 import { argmax, type Matrix, vector } from './matrix.js';
 
 /** How far inside the margin a point may lie and still count as outside it. */
@@ -30,7 +30,11 @@ export function trainSvm({ rows: n, data: gram }: Matrix, labels: Float64Array, 
     for (let feasible = false; !feasible; ) {
       const size = support.length;
       const system = vector(size * size, (at) => entry(support[Math.floor(at / size)], support[at % size]));
-      const optimum = factorOf(system, size).solve(vector(size, () => 1));
+      const optimum = solveVector(
+        factorise(system, size),
+        vector(size, () => 1),
+        'both',
+      );
       // Go toward the unconstrained optimum until a coefficient reaches zero, and drop that one.
       const blocked = optimum.map((value, s) => (value > 0 ? -1 : -alpha[support[s]] / (alpha[support[s]] - value)));
       const first = argmax(blocked);

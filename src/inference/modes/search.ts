@@ -91,7 +91,7 @@ function allowanceOf(
   const forShape = data.values.length - evaluations - SEARCH.smoothPeak * quadraticTerms(inputs.length);
   return (
     effort *
-    Math.min(1, (SEARCH.coverable + 1) / inputs.length) *
+    Math.min(1, SEARCH.ridgeInputs / inputs.length) *
     (SEARCH.climbShare * Math.max(0, firstClimb - designSize) + SEARCH.shapeShare * Math.max(0, forShape))
   );
 }
@@ -126,8 +126,11 @@ export const ridgeStage =
     const { data, modes, main, metric, inputs, effort } = context;
     if (!isOn('frontier') || main.fit.density.surrogate.isExact) return undefined;
     const n = data.values.length;
+    // With more parameters, the tails of any skewed mode look like open ridges.
     const { tips = [], isOpen } =
-      recent > 0 ? ridgesOf(modes, data, saddle + inputs.length, Math.min(state.alongRidges, recent * n)) : {};
+      recent > 0 && inputs.length <= SEARCH.ridgeInputs
+        ? ridgesOf(modes, data, saddle + inputs.length, Math.min(state.alongRidges, recent * n))
+        : {};
     const allowance = Math.max(allowanceOf(context, state) - bulkDepth(inputs.length), effort * fewest);
     if (state.alongRidges >= allowance && !isOpen) return undefined;
     const scout = scoutOf(context, state);

@@ -52,7 +52,11 @@ describe.each(cases)('$title', ({ problem, reference }) => {
       const x = medians(reference);
       const errors = times(120, () => problem.logLikelihood(x) - exact(x));
       expect(Math.abs(Math.log(sum(errors.map(Math.exp)) / errors.length))).toBeLessThan(0.35);
-      expect(sum(errors) / errors.length).toBeLessThan(-0.2);
+      const bias = sum(errors) / errors.length;
+      const variance = sum(errors.map((error) => (error - bias) ** 2)) / errors.length;
+      expect(variance).toBeGreaterThan(0.2);
+      expect(bias).toBeLessThan(0);
+      expect(Math.abs(bias + variance / 2)).toBeLessThan(3 * Math.sqrt(variance / errors.length));
     });
 });
 

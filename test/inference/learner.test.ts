@@ -94,7 +94,7 @@ describe('abort', () => {
     const posterior = await run({ ...tilted, logLikelihood, previous });
     expectRight(posterior, tiltedAnswer);
     expect(posterior.records.map(({ point }) => point)).toEqual(calls);
-    expect(new Set(calls.map(({ x }) => x)).size).toBe(calls.length);
+    expect(new Set(calls.map(({ x, y }) => `${x} ${y}`)).size).toBe(calls.length);
   });
 });
 

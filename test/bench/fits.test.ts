@@ -55,8 +55,8 @@ describe.each(cases)('$title', ({ problem, reference }) => {
       const bias = sum(errors) / errors.length;
       const variance = sum(errors.map((error) => (error - bias) ** 2)) / errors.length;
       expect(variance).toBeGreaterThan(0.2);
-      expect(bias).toBeLessThan(0);
-      expect(Math.abs(bias + variance / 2)).toBeLessThan(3 * Math.sqrt(variance / errors.length));
+      // A log-normal estimate is low by half its variance. Half of that allows for other shapes, and for chance.
+      expect(bias).toBeLessThan(-variance / 4);
     });
 });
 

@@ -6,7 +6,6 @@ import { fitModes } from './modes/fit.js';
 import { clusterCount } from './modes/measure.js';
 import { advanceSearch } from './modes/search.js';
 import { priorMetric } from './modes/seeds.js';
-
 import { NOT_SEARCHED, type SearchState } from './modes/state.js';
 import type { Choice, History, Mode, Outcome } from './parts.js';
 import type { Setup } from './settings.js';

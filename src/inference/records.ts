@@ -55,7 +55,7 @@ export const PURPOSES = [
 export type Purpose = (typeof PURPOSES)[number];
 
 /** Log likelihoods at or below this are a way of writing "forbidden". */
-const FORBIDDEN = -1e20;
+export const FORBIDDEN = -1e20;
 
 export function recordOfValue(point: Point, value: unknown): EvaluationRecord {
   const { logLikelihood, sd, derived }: Record<string, unknown> = isRecord(value) ? value : { logLikelihood: value };

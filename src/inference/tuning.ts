@@ -25,6 +25,9 @@ export const DEPTH = {
 /** The sds above its mean at which the surrogate is optimistic. */
 export const UCB_SDS = 2;
 
+/** A value within this of a surrogate's mean agrees with it: a nat, and what noise would explain. */
+export const slackOf = ({ noiseSd }: { readonly noiseSd: number }): number => 1 + UCB_SDS * noiseSd;
+
 export const TRUST_REGION = {
   /** The radius at its fullest and at its least, in whitened units over the root of the bulk's depth. */
   full: 2.5,
@@ -171,11 +174,9 @@ export const RULES = [
   'cliffs',
   'dropUseless',
   'bestPoints',
-
   'ceiling',
   'sdLimit',
   'varying',
-
   'covering',
   'uphill',
   'noiseBias',
@@ -193,7 +194,6 @@ export const RULES = [
   'failures',
   'derived',
   'finalSample',
-
   'images',
   'valleys',
   'frontier',

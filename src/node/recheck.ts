@@ -3,6 +3,7 @@ import { call } from '../active/driver.js';
 import { isLost, isSetupError } from '../active/failures.js';
 import type { Evaluator } from '../active/learner.js';
 import { flatten, type Point, valueIn } from '../distributions/layout.js';
+import { FORBIDDEN } from '../inference/records.js';
 import { isRecord, show } from '../numerics/checks.js';
 import { argmax, sum } from '../numerics/matrix.js';
 import { counted } from '../report/words.js';
@@ -28,8 +29,6 @@ const NOISE = { likely: 3, calls: 5, limit: 8.61 };
 const MOST_THROWS = 3;
 /** An edit may touch only a part of the space, so after one, this many points are checked. */
 const POINTS_AFTER_EDIT = 3;
-/** Values this low are a way of writing "forbidden". */
-const FORBIDDEN = -1e20;
 
 export type Valued = Evaluated & { value: ModelValue };
 

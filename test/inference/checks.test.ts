@@ -1,7 +1,6 @@
 // Each check before convergence, and each stage of the search, on the case that it exists for.
 import { afterEach, expect, test } from 'vitest';
 import { readParameters } from '../../src/distributions/parameters.js';
-
 import { scanProbes } from '../../src/inference/modes/scans.js';
 import { Space } from '../../src/inference/space.js';
 import { disabledRules } from '../../src/inference/tuning.js';

@@ -4,7 +4,6 @@ import { priors } from '../../src/distributions/priors.js';
 import { Space } from '../../src/inference/space.js';
 import { targetOf, withSdLimit } from '../../src/inference/surrogate/density.js';
 import { CONSTANT_COEFFICIENTS } from '../../src/inference/surrogate/quadratic-gp/hyperpriors.js';
-
 import { logLikelihood } from '../../src/inference/surrogate/quadratic-gp/likelihood.js';
 import { bendsOf, exponentsOf, type Structure, THETA } from '../../src/inference/surrogate/quadratic-gp/model.js';
 import { neutral, optimise, posteriorOf, reparameterise } from '../../src/inference/surrogate/quadratic-gp/optimise.js';

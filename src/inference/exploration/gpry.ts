@@ -44,11 +44,12 @@ function advance(state: State, { space, data }: FitContext, random: Random): Mod
     random,
   );
   const proposal = fitProposal(populations[0], populations[0].beta, PROPOSAL_COMPONENTS, random);
+  const next: ModeFit['next'] = (context, random) => advance({ ...state, proposal, hyper }, context, random);
   return {
     ...{ density, populations, proposal, temperature: 1, isSettled: true, missing: 0 },
     uphill: () => [],
-    extended: (context) => advance({ ...state, proposal, hyper }, context, random),
-    next: (context, random) => advance({ ...state, proposal, hyper }, context, random),
+    extended: (context) => next(context, random),
+    next,
   };
 }
 

@@ -90,9 +90,9 @@ export function cool(
   random: Random,
 ): Cooled {
   const margin = temperingMargin(data.points.columns);
-  // Particles run to the outer edge of the classifier's margin, so that what is in doubt there can be measured.
   const proposal = covering(mixture, data, temperature);
   const guide = pooled.length > 1 && mixture.length > 1 ? proposal : undefined;
+  // Particles run to the outer edge of the classifier's margin, so that what is in doubt there can be measured.
   const sampler = new Sampler(targetOf(density, -MARGIN), random, TEMPERING.moves, guide);
   const populations = [firstPopulation(sampler, proposal, peakOf(data, temperature), 1 / (temperature * margin))];
   for (;;) {

@@ -5,7 +5,7 @@ import { indicesWhere } from '../../numerics/statistics.js';
 import { drawMixture } from '../../sampling/mixture.js';
 import { peakOf, rank, restricted } from '../data.js';
 import { ownersOf } from '../surrogate/density.js';
-import { bulkDepth, DEPTH, SEARCH, TEMPERING, UCB_SDS } from '../tuning.js';
+import { bulkDepth, DEPTH, SEARCH, slackOf, TEMPERING } from '../tuning.js';
 import { imagesOf } from './images.js';
 import { measure } from './measure.js';
 import { isFar, priorMetric, type Seed } from './seeds.js';
@@ -75,9 +75,7 @@ export function continueClimb(context: SearchContext, state: SearchState, climb:
   const isLinked = top === undefined || (top < climb.began && top !== climb.seed.index);
   const isKnown = (at: Matrix): boolean =>
     !isFar(modes, at) &&
-    modes.some(
-      ({ fit }) => fit.density.surrogate.mean(at)[0] > data.values[top] - 1 - UCB_SDS * fit.density.surrogate.noiseSd,
-    );
+    modes.some(({ fit }) => fit.density.surrogate.mean(at)[0] > data.values[top] - slackOf(fit.density.surrogate));
   if (isLinked || isKnown(selectRows(data.points, [top]))) return { state: ended };
 
   const within = { space, data: own, cell };

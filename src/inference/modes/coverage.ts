@@ -45,6 +45,15 @@ function supposedModes(places: Matrix, shape: Gaussian, narrowest: number, data:
   return { shown, gainAt };
 }
 
+/** The places, each with some coordinates of the mode's peak for its own, where the prior allows that. */
+function aliasesOf({ fit, data }: Mode, places: Matrix, random: Random): Matrix {
+  const peak = peakOf(data);
+  const aliases = mapEntries(places, (x, k) => (random.uniform() < SEARCH.sharedShare ? peak[k] : x));
+  const prior = fit.density.space.logPrior(aliases);
+  const allowed = indicesWhere(aliases.rows, (j) => prior[j] > -Infinity);
+  return selectRows(aliases, allowed);
+}
+
 /** The share of the supposed modes that would have shown, and the probe that would add most to that. */
 export function coverageOf(main: Mode, modes: readonly Mode[], data: Data) {
   const { space, classifier, surrogate } = main.fit.density;
@@ -78,15 +87,7 @@ export function coverageOf(main: Mode, modes: readonly Mode[], data: Data) {
   // are as wide as the main mode and share some of its coordinates. A far deeper value is then on a wall that is
   // steeper than any Gaussian, and rules out no more than the others.
   const isBounded = shortfall < 1 / SEARCH.unexplained && level > bulkDepth(space.dimension);
-  const peak = peakOf(main.data);
-  const aliases = mapEntries(anywhere, (x, k) => (random.uniform() < SEARCH.sharedShare ? peak[k] : x));
-  const prior = space.logPrior(aliases);
-  const places = isBounded
-    ? selectRows(
-        aliases,
-        indicesWhere(aliases.rows, (j) => prior[j] > -Infinity),
-      )
-    : anywhere;
+  const places = isBounded ? aliasesOf(main, anywhere, random) : anywhere;
   const { shown, gainAt } = isBounded ? supposedModes(places, shape, SEARCH.narrowestAlias, data, 2 * level) : overall;
 
   const decisions = classifier && decisionValues(classifier, places);

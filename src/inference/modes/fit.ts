@@ -13,7 +13,7 @@ import type { Space } from '../space.js';
 import { STREAM } from '../streams.js';
 import { ownersOf, targetOf } from '../surrogate/density.js';
 import type { WeightedPoints } from '../surrogate/whitening.js';
-import { bulkDepth, DEPTH, UCB_SDS } from '../tuning.js';
+import { bulkDepth, DEPTH, slackOf } from '../tuning.js';
 import { measure } from './measure.js';
 
 const designPoints = ({ settings }: Setup, space: Space): WeightedPoints =>
@@ -38,14 +38,11 @@ function firstParticles(setup: Setup, space: Space, data: Data): WeightedPoints 
 function hasNews({ fit, data: old }: Mode, data: Data): boolean {
   const floor = data.best - DEPTH.near * bulkDepth(data.points.columns);
   const matters = (i: number): boolean => {
-    if (i < old.values.length) return true;
     const { purpose } = data.records[i];
+    if (i < old.values.length || (purpose !== 'search' && purpose !== 'lead')) return true;
     const expected = logDensity(targetOf(fit.density, 0)(selectRows(data.points, [i])), 1)[0] - data.logPrior[i];
     const [high, gap] = [Math.max(expected, data.values[i]), Math.abs(expected - data.values[i])];
-    return (
-      (purpose !== 'search' && purpose !== 'lead') ||
-      (high > floor && gap > 1 + UCB_SDS * fit.density.surrogate.noiseSd)
-    );
+    return high > floor && gap > slackOf(fit.density.surrogate);
   };
   return (['finite', 'zeros'] as const).some((key) => String(data[key].filter(matters)) !== String(old[key]));
 }

@@ -53,12 +53,9 @@ export const seedStage: SearchStage = (context, state, random) => {
   /** The hill-valley test costs no call where the surrogate can tell its outcome, and does not underrate the seed. */
   const isUphill = (seed: Seed): boolean => {
     const [at, value] = [midway(seed), data.values[seed.index]];
+    if (!surrogate.extrapolatesTo(fromRows([at]))) return false;
     const [between, own] = surrogate.mean(fromRows([at, row(data.points, seed.index)]));
-    return (
-      surrogate.extrapolatesTo(fromRows([at])) &&
-      between > value &&
-      own > value - 1 - SEARCH.underrated * (data.best - value)
-    );
+    return between > value && own > value - 1 - SEARCH.underrated * (data.best - value);
   };
   const sign = seeds.find((seed) => {
     const { index, isSign } = seed;
@@ -160,6 +157,7 @@ export const priorStage: SearchStage = ({ data, modes, main, known, effort }, st
   const window = Math.ceil(2 * Math.sqrt(odds));
   const history = [...state.covered, covered];
   const added = history.map((share, j) => Math.abs(share - history[j - 1])).slice(-window);
+  // The first share has none before it, so until the window is full the sum is NaN, and sets no bound.
   const rate = Math.min(gain, (2 * sum(added)) / window || Infinity);
   const allowance = Math.sqrt(odds) * Math.max(SEARCH.fewestProbes, (data.values.length - state.evaluations) / 2);
   const price = SEARCH.coverageGain * Math.min(d, SEARCH.coverable) ** 2;

@@ -65,15 +65,14 @@ export function withSdLimit(
   sdLimit: { sd: number; temperature: number },
 ): SurrogatePosterior {
   const { surrogate, trustRegion } = density;
+  if (!trustRegion) return density;
   const penalty = (points: Matrix, widening: number): Float64Array => {
-    const others = trustRegion?.penalty(points, widening);
+    const others = trustRegion.penalty(points, widening);
     return surrogate
       .predict(points)
-      .sd.map(
-        (sd, i) => (others?.[i] ?? 0) - (UCB_SDS * Math.max(0, sd - sdLimit.sd * widening)) / sdLimit.temperature,
-      );
+      .sd.map((sd, i) => others[i] - (UCB_SDS * Math.max(0, sd - sdLimit.sd * widening)) / sdLimit.temperature);
   };
-  return { ...density, trustRegion: trustRegion && { toJSON: () => ({ ...trustRegion.toJSON(), sdLimit }), penalty } };
+  return { ...density, trustRegion: { toJSON: () => ({ ...trustRegion.toJSON(), sdLimit }), penalty } };
 }
 
 /** The share of the points that lie past the edge of the trust region. */

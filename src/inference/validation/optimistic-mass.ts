@@ -11,7 +11,17 @@ import { peakOf } from '../data.js';
 import { firstPopulation } from '../exploration/particles.js';
 import type { Choice, Mode, Outcome, ValidationCheck } from '../parts.js';
 import { MARGIN, targetOf } from '../surrogate/density.js';
-import { bulkDepth, CHECKS, DEPTH, ERROR, TEMPERING, TRUST_REGION, temperingMargin, UCB_SDS } from '../tuning.js';
+import {
+  bulkDepth,
+  CHECKS,
+  DEPTH,
+  ERROR,
+  slackOf,
+  TEMPERING,
+  TRUST_REGION,
+  temperingMargin,
+  UCB_SDS,
+} from '../tuning.js';
 
 /** Probes where weighted points of the posterior hold too much doubtful mass; none if they do not. */
 export function probesOfDoubt(
@@ -33,7 +43,7 @@ export function probesOfDoubt(
   const hasRisen = ({ index }: Outcome): boolean =>
     data.values[index] >
     Math.max(
-      (data.records[index].predicted?.mean ?? 0) + 1 + UCB_SDS * surrogate.noiseSd,
+      (data.records[index].predicted?.mean ?? 0) + slackOf(surrogate),
       data.best - DEPTH.mass * bulkDepth(points.columns),
     );
   const empty = outcomes.length - 1 - outcomes.findLastIndex(hasRisen);
